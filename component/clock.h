@@ -1,0 +1,38 @@
+/* The one clock: the CPU's cycle counter where it is steady, otherwise CLOCK_MONOTONIC. */
+#ifndef TMK_CLOCK_H
+#define TMK_CLOCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Chooses the clock. Call before anything else here; further calls do nothing. */
+void tmk_clock_start(void);
+
+extern __attribute__((visibility("hidden"))) bool tmk_clock_is_cycles;
+
+uint64_t tmk_monotonic_ns(void);
+
+static inline uint64_t tmk_cycles(void)
+{
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    uint64_t cycles;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(cycles));
+    return cycles;
+#else
+    return tmk_monotonic_ns();
+#endif
+}
+
+/* Ticks, comparable between the threads and processes of a node. */
+static inline uint64_t tmk_clock_now(void)
+{
+    return __builtin_expect(tmk_clock_is_cycles, 1) ? tmk_cycles() : tmk_monotonic_ns();
+}
+
+/* Measured over the time since tmk_clock_start, so it sharpens as the program runs. Within the
+ * first 200 microseconds it waits for them to pass. */
+double tmk_clock_ns_per_tick(void);
+
+#endif

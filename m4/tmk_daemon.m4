@@ -1,0 +1,1 @@
+AC_DEFUN([TMK_CHECK_DAEMON], [])

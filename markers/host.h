@@ -1,0 +1,55 @@
+/* What libtallymark offers tallymark's other libraries: the MPI layer and the adapters.
+ * It is private, and changes with any release. */
+#ifndef TMK_HOST_H
+#define TMK_HOST_H
+
+#include "report/profile.h"
+
+#define TMK_EXPORT __attribute__((visibility("default")))
+
+/* False when TALLYMARK_ENABLE turns measuring off, and in a forked child. */
+TMK_EXPORT bool tmk_host_enabled(void);
+
+/* Asks for a table at exit, and for checkpoints, even if no marker is ever called. */
+TMK_EXPORT void tmk_host_activate(void);
+
+/* Makes this process a rank of a job whose MPI calls are timed, and activates it. `path` is the
+ * job's profile if the ranks have agreed on one, else NULL. From here on, an exit that comes before
+ * tmk_host_finish leaves a last checkpoint instead of a profile. */
+TMK_EXPORT void tmk_host_join_job(int rank, int job_size, const char *path);
+
+/* Where the profile will be saved. */
+TMK_EXPORT const char *tmk_host_output_path(void);
+
+/* Bracket an MPI call on the calling thread. `enter` returns false within another MPI call or when
+ * measuring is off, and `leave` is then not called. */
+TMK_EXPORT bool tmk_host_enter_mpi(void);
+TMK_EXPORT void tmk_host_leave_mpi(uint64_t bytes_sent);
+
+enum tmk_moment {
+    TMK_MID_RUN,    /* open regions count up to now; the profile is not complete */
+    TMK_FINAL,      /* open regions are flagged as left open */
+    TMK_EARLY_EXIT, /* they are flagged, and the profile is not complete */
+};
+
+/* This process as one closed rank, from any thread; NULL when memory runs out. With measuring off
+ * it is a rank that says so. The caller frees it. */
+TMK_EXPORT struct tmk_profile *tmk_host_snapshot(enum tmk_moment moment);
+
+/* Saves the profile at `path`, or at the output path if that is NULL, and prints its table.
+ * Returns whether it was saved. */
+TMK_EXPORT bool tmk_host_publish(struct tmk_profile *profile, const char *path);
+
+/* The job has its table, so nothing more happens at exit. Checkpoints stop, and are removed if the
+ * profile was `saved`. */
+TMK_EXPORT void tmk_host_finish(bool saved);
+
+/* A line for the notes under the job's table. */
+TMK_EXPORT void tmk_host_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* For adapters: forgets the calling thread's totals for a closed region; and fills `values` with
+ * its measured metrics in the plan's order, returning how many, or a tallymark_error. */
+TMK_EXPORT int tmk_host_reset_region(const char *name);
+TMK_EXPORT int tmk_host_read_metrics(const char *name, double *values, int capacity);
+
+#endif

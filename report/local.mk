@@ -1,0 +1,1 @@
+libreport_la_SOURCES += report/profile.h

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Sourced by shell tests: moves to a scratch folder and gives the assertions.
+set -euo pipefail
+: "${top_srcdir:?run the tests through make check}" "${top_builddir:?}"
+export PATH="$top_builddir/tools:$PATH"
+export LD_LIBRARY_PATH="$top_builddir/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+unset "${!TALLYMARK_@}"
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMP_WAIT_POLICY=passive
+
+scratch=$(mktemp -d)
+cleanup=:
+# at_exit COMMAND: runs when the test ends, latest first.
+at_exit() { cleanup="$1; $cleanup"; }
+trap 'set +e; eval "$cleanup"; cd /; rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+skip() {
+    echo "skipped: $*" >&2
+    exit 77
+}
+
+need() {
+    local program
+    for program; do command -v "$program" >/dev/null || skip "$program is not installed"; done
+}
+
+sanitized() { [[ ${CFLAGS-} == *-fsanitize* ]]; }
+
+# expect_json FILE CONDITION: a jq condition, with row("a/b") for the region at that path.
+expect_json() {
+    # shellcheck disable=SC2016
+    jq -e 'def row($p): [.regions[] | select(.path == ($p | split("/")))][0] // error("no row " + $p);
+           def near($x; $share): (. - $x | fabs) <= $x * $share;'" $2" "$1" >/dev/null ||
+        fail "$1 does not satisfy: $2"$'\n'"$(jq -c . "$1" | head -c 6000)"
+}
+
+expect_text() { grep -qE -- "$2" "$1" || fail "$1 lacks /$2/:"$'\n'"$(head -c 6000 "$1")"; }
+
+expect_no_text() { ! grep -E -- "$2" "$1" || fail "$1 contains /$2/"; }
+
+# expect_status STATUS COMMAND...
+expect_status() {
+    local wanted=$1 status=0
+    shift
+    "$@" || status=$?
+    [[ $status == "$wanted" ]] || fail "$* exited with $status, not $wanted"
+}

@@ -1,0 +1,18 @@
+TESTS = $(quick_tests) $(slow_tests)
+TEST_EXTENSIONS = .sh
+SH_LOG_COMPILER = bash
+test_environment = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
+	CC='$(CC)' CXX='$(CXX)' FC='$(FC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)';
+AM_TESTS_ENVIRONMENT = $(test_environment)
+EXTRA_DIST += tests/check.h tests/lib.sh $(filter %.sh,$(TESTS) $(benchmarks))
+
+.PHONY: check-quick bench
+check-quick:
+	$(MAKE) $(AM_MAKEFLAGS) check slow_tests=
+
+bench: all $(bench_needs) $(filter-out %.sh,$(benchmarks))
+	@$(test_environment) for benchmark in $(benchmarks); do \
+	  echo; \
+	  case $$benchmark in *.sh) bash $(srcdir)/$$benchmark ;; *) ./$$benchmark ;; esac; \
+	  status=$$?; test $$status = 0 || test $$status = 77 || exit $$status; \
+	done
