@@ -1,1 +1,1 @@
-libreport_la_SOURCES += report/profile.h
+libreport_la_SOURCES += report/profile.h report/ceilings.h

@@ -29,7 +29,8 @@ enum tmk_row_flag {
     TMK_ROW_LEFT_OPEN = 1 << 0,
     TMK_ROW_UNMATCHED_END = 1 << 1,
     TMK_ROW_OVERLAPPED = 1 << 2,
-    TMK_ROW_REENTERED = 1 << 3
+    TMK_ROW_REENTERED = 1 << 3,
+    TMK_ROW_PROCESS_WIDE = 1 << 4 /* it counts every thread, so it may exceed its parent */
 };
 
 /* Name and source identify a column. Sources are hardware, uncore, core-estimate, instrumented,
@@ -89,10 +90,29 @@ bool tmk_profile_note(struct tmk_profile *profile, const char *text);
 /* A fact about the job: command, date, cpu, topology, kernel, events, job_id, version. */
 bool tmk_profile_describe(struct tmk_profile *profile, const char *key, const char *text);
 
+/* Samples taken at one site while a row was the innermost open region. What is not known is NULL.
+ */
+struct tmk_samples {
+    const char *event;    /* what was sampled: "cpu-clock", "memory" */
+    const char *function; /* or the module, where there is no symbol */
+    const char *file;
+    unsigned line;
+    const char *array; /* the named array that holds the data address, or else its mapping */
+    const char *level; /* where the data was found: "L1", "DRAM" */
+    uint64_t count;
+    uint64_t latency; /* cycles, summed over these samples; 0 when not measured */
+};
+
+/* Both add to what is there, before or after the rank is closed. */
+bool tmk_profile_add_samples(struct tmk_profile *profile, int row,
+                             const struct tmk_samples *samples);
+bool tmk_profile_lose_samples(struct tmk_profile *profile, const char *event, uint64_t count);
+
 /* Turns the recorded threads into one rank, whose time in a row is its longest thread's. */
 bool tmk_profile_close_rank(struct tmk_profile *profile, const struct tmk_rank_identity *rank);
 
-/* Both hold threads of one open rank, or both hold closed ranks, or `into` is new. */
+/* Both hold threads of one open rank, or both hold closed ranks, or one is new. A rank that both
+ * hold would count twice, so that fails with errno EINVAL and changes nothing. */
 bool tmk_profile_merge(struct tmk_profile *into, const struct tmk_profile *from);
 
 /* A compact form for messages and checkpoints. The caller frees the bytes. Unpacking trusts
@@ -104,6 +124,10 @@ struct tmk_profile *tmk_profile_unpack(const void *bytes, size_t size, char erro
 bool tmk_profile_save(const struct tmk_profile *profile, const char *path, bool replace,
                       char error[TMK_ERROR_SIZE]);
 struct tmk_profile *tmk_profile_load(const char *path, char error[TMK_ERROR_SIZE]);
+
+/* Copies in the ceilings that `tallymark peak` keeps for the profile's "cpu", if there are any and
+ * the profile has none. Call it once per job, before saving and printing. */
+void tmk_profile_find_ceilings(struct tmk_profile *profile);
 
 /* The job table with its legend and notes. */
 bool tmk_profile_print(const struct tmk_profile *profile, FILE *out);
