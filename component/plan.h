@@ -33,6 +33,7 @@ struct tmk_counter {
     enum tmk_scope scope;
     const char *unit; /* of the source's evaluated figure; "" for a plain count */
     const char *description;
+    size_t bundle;  /* counters that share it serve one metric, and are best kept together */
     void *encoding; /* the source's own; one malloc block, freed with the plan */
 };
 

@@ -35,6 +35,8 @@ struct tmk_figure {
     /* The coverage is observed / possible; both add up over threads. Zero when not applicable. */
     double observed, possible;
     unsigned doubts;
+    /* On hybrid CPUs, a bit for each kind of core: where the target ran, and where it was counted. */
+    unsigned char ran_on, counted_on;
     const char *reason; /* if not NULL there is no value; lives as long as the plan */
 };
 

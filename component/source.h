@@ -4,8 +4,7 @@
 #define TMK_SOURCE_H
 
 #include "component/reader.h"
-
-enum { TMK_REASON_SIZE = 320 };
+#include "component/text.h"
 
 enum tmk_claim {
     TMK_CLAIM_NOT_MINE,
@@ -26,6 +25,9 @@ struct tmk_source {
     /* Names the events that this machine offers. */
     void (*list)(tmk_event_fn *each, void *context);
 
+    /* Optional: whether these counters can all run at once, without multiplexing. */
+    bool (*fits)(const struct tmk_counter *const *counters, size_t count);
+
     /* Once per plan: lays out the counters that this source claimed, and sets how many words they
      * take. Returns NULL only when memory runs out. */
     void *(*prepare)(const struct tmk_counter *const *counters, size_t count, enum tmk_plan_use use,
@@ -42,5 +44,8 @@ struct tmk_source {
     struct tmk_figure (*evaluate)(const void *state, size_t index, const uint64_t *differences);
     void (*close)(void *state, bool forked);
 };
+
+/* Every source, in rising order; ends with NULL. */
+const struct tmk_source *const *tmk_sources(void);
 
 #endif
