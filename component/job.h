@@ -7,11 +7,12 @@
 #include <stdint.h>
 
 struct tmk_job {
-    uint64_t key;  /* equal in the processes of one job on one node, and in no others */
-    char name[64]; /* the launcher's name for the job, safe in a file name; "" if it gives none */
+    uint64_t id;  /* equal on all nodes of one job, and in no other; 0 if the launcher gives none */
+    uint64_t key; /* equal in the processes of one job on one node, and in no others */
+    char name[64]; /* equal on all nodes, and safe in a file name; "" if the launcher gives none */
     int rank;      /* 0 if not known */
-    int size;      /* 0 if not known */
-    bool alone;    /* no launcher started this process, or it started no other */
+    int size, local_size; /* ranks in all and on this node; 0 if not known */
+    bool alone;           /* no launcher started this process, or it started no other */
 };
 
 /* Worked out at the first call. Make that before MPI_Finalize, which closes what Hydra gives. */

@@ -16,12 +16,14 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 5000, RETRY_MS = 1, BATCH = 200 /* the kernel takes 253 in one message */ };
+enum { PATIENCE_MS = 5000, RETRY_MS = 1, LOOK_AROUND_MS = 2000 };
+enum { BATCH = 200 }; /* the kernel takes 253 descriptors in one message */
 enum { SOCKET_TYPE = SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK };
 
 struct holding {
@@ -30,6 +32,7 @@ struct holding {
     ino_t file_inode, listener_inode;
     pid_t doorman_pid; /* the process in which the thread runs, or 0 */
     pthread_t doorman;
+    bool has_proc;
 };
 
 union rights {
@@ -77,15 +80,32 @@ static void admit(const struct holding *holding, int connection)
                           total - done < BATCH ? total - done : BATCH, total);
 }
 
+static void close_one(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+/* The link cannot be read once the main thread has called pthread_exit. */
+static bool main_thread_seen(void)
+{
+    char letter;
+    return readlink("/proc/self/exe", &letter, 1) == 1;
+}
+
 static void *keep_door(void *argument)
 {
-    const struct holding *holding = argument;
+    struct holding *holding = argument;
     for (;;) {
         struct pollfd watched[] = {{holding->stop, POLLIN, 0}, {holding->listener, POLLIN, 0}};
-        if (poll(watched, 2, -1) < 0 && errno != EINTR)
-            return NULL;
+        int ready = poll(watched, 2, LOOK_AROUND_MS);
         if (watched[0].revents || inode_of(holding->listener) != holding->listener_inode)
             return NULL;
+        if (ready == 0 && holding->has_proc && !main_thread_seen()) {
+            close_one(&holding->listener); /* this thread must not keep the process alive */
+            return NULL;
+        }
         int connection = accept4(holding->listener, NULL, NULL, SOCK_CLOEXEC);
         if (connection >= 0) {
             admit(holding, connection);
@@ -96,18 +116,12 @@ static void *keep_door(void *argument)
     }
 }
 
-static void close_one(int *fd)
-{
-    if (*fd >= 0)
-        close(*fd);
-    *fd = -1;
-}
-
 static void start_doorman(struct holding *holding)
 {
     sigset_t all, before;
     sigfillset(&all);
     holding->listener_inode = inode_of(holding->listener);
+    holding->has_proc = access("/proc/self", F_OK) == 0;
     holding->stop = eventfd(0, EFD_CLOEXEC);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     if (holding->stop >= 0 && !pthread_create(&holding->doorman, NULL, keep_door, holding)) {
@@ -233,6 +247,9 @@ static bool map(struct holding *holding)
     struct tmk_node_memory *memory = &holding->memory;
     memory->made_here = holding->file < 0;
     if (memory->made_here) {
+        struct rlimit limit; /* passing it would raise SIGXFSZ */
+        if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur < memory->size)
+            return false;
         holding->file = memfd_create("tallymark", MFD_CLOEXEC);
         if (holding->file < 0 || ftruncate(holding->file, (off_t)memory->size))
             return false;

@@ -25,7 +25,8 @@ struct tmk_node_memory {
 typedef void tmk_node_memory_fn(void *context, struct tmk_node_memory *memory);
 
 /* Joins, or makes, the memory of this name and size. `prepare` may be NULL. Waits a few seconds at
- * most, and only if every holder is stuck. Keeps errno. NULL when memory or descriptors run out. */
+ * most, and only if every holder is stuck. Keeps errno. NULL when memory, descriptors or file size
+ * run out. */
 struct tmk_node_memory *tmk_node_memory_join(const char *name, size_t size,
                                              tmk_node_memory_fn *prepare, void *context);
 
