@@ -10,6 +10,7 @@ AM_FCFLAGS =
 
 bin_PROGRAMS =
 sbin_PROGRAMS =
+pkglibexec_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
@@ -34,8 +35,10 @@ marker_sources =
 tool_sources =
 tool_libraries =
 
-# NAME here makes tmk_NAME_source a counter source, or tmk_NAME_command a subcommand.
+# NAME here makes tmk_NAME_source a counter source, tmk_NAME_observer an observer of the markers,
+# or tmk_NAME_command a subcommand.
 counter_sources =
+observers =
 commands =
 # Group files to compile into the library.
 group_files =
@@ -71,10 +74,12 @@ include $(srcdir)/tests/local.mk
 write_list = $(MKDIR_P) $(@D) && for name in $(1); do echo "ENTRY($$name)"; done >$@.new && \
 	if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
-BUILT_SOURCES += component/sources.def tools/commands.def
-CLEANFILES += component/sources.def tools/commands.def
+BUILT_SOURCES += component/sources.def markers/observers.def tools/commands.def
+CLEANFILES += component/sources.def markers/observers.def tools/commands.def
 component/sources.def: Makefile
 	$(AM_V_at)$(call write_list,$(counter_sources))
+markers/observers.def: Makefile
+	$(AM_V_at)$(call write_list,$(observers))
 tools/commands.def: Makefile
 	$(AM_V_at)$(call write_list,$(sort $(commands)))
 

@@ -40,6 +40,9 @@ TMK_EXPORT struct tmk_profile *tmk_host_snapshot(enum tmk_moment moment);
  * Returns whether it was saved. */
 TMK_EXPORT bool tmk_host_publish(struct tmk_profile *profile, const char *path);
 
+/* Prints the table without saving. */
+TMK_EXPORT void tmk_host_print(struct tmk_profile *profile);
+
 /* The job has its table, so nothing more happens at exit. Checkpoints stop, and are removed if the
  * profile was `saved`. */
 TMK_EXPORT void tmk_host_finish(bool saved);
@@ -51,5 +54,15 @@ TMK_EXPORT void tmk_host_note(const char *format, ...) __attribute__((format(pri
  * its measured metrics in the plan's order, returning how many, or a tallymark_error. */
 TMK_EXPORT int tmk_host_reset_region(const char *name);
 TMK_EXPORT int tmk_host_read_metrics(const char *name, double *values, int capacity);
+
+/* Defined only by the library that `tallymark run` preloads, which reaches every child process. */
+struct tmk_launcher {
+    bool (*measures_from_start)(void); /* if not, the first marker or MPI_Init starts measuring */
+    void (*starting)(void);            /* just before the first counters open */
+    void (*joined)(void);
+    /* True if the launcher took the profile, to save and print it itself. */
+    bool (*publish)(struct tmk_profile *profile, const char *path);
+};
+extern TMK_EXPORT const struct tmk_launcher tmk_launcher __attribute__((weak));
 
 #endif

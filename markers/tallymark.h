@@ -17,13 +17,14 @@ enum tallymark_error {
     TALLYMARK_ERROR_ARGUMENT = -1, /* a null, empty or overlong name, a bad handle or amount */
     TALLYMARK_ERROR_NOT_OPEN = -2, /* an end with no begin on this thread */
     TALLYMARK_ERROR_LIMIT = -3,    /* too many regions, or no memory for another */
-    TALLYMARK_ERROR_BUSY = -4,     /* called by a signal handler that interrupted tallymark */
-    TALLYMARK_ERROR_UNKNOWN = -5,  /* this thread has no such region, or no such metric */
+    TALLYMARK_ERROR_BUSY = -4, /* in a signal handler that interrupted tallymark; or another thread
+                                  has a process-wide region open */
+    TALLYMARK_ERROR_UNKNOWN = -5, /* no such region or metric */
     TALLYMARK_ERROR_NOT_MEASURED = -6,
     TALLYMARK_ERROR_WRITE = -7 /* the profile could not be written */
 };
 
-/* A region's totals so far on the calling thread, over every path that ends in its name. */
+/* A region's totals so far, over every path that ends in its name. */
 struct tallymark_totals {
     int64_t calls;
     double seconds;
@@ -59,9 +60,13 @@ TALLYMARK_API int tallymark_end_handle(int handle);
 TALLYMARK_API int tallymark_begin_process(const char *name);
 TALLYMARK_API int tallymark_end_process(const char *name);
 
+/* Totals for the whole process, or for the calling thread alone. These take a snapshot of all
+ * regions, so keep them out of hot loops. */
 TALLYMARK_API int tallymark_read(const char *name, struct tallymark_totals *totals);
+TALLYMARK_API int tallymark_read_thread(const char *name, struct tallymark_totals *totals);
 
-/* One metric or event of such a region, named as in the profile: "cycles", "page-faults". */
+/* One metric or event of a region, for the whole process, named as in the profile: "cycles",
+ * "page-faults". */
 TALLYMARK_API int tallymark_read_metric(const char *name, const char *metric, double *value);
 
 /* Prints this process's table so far, and saves its profile unless `path` is NULL. */
@@ -72,7 +77,8 @@ TALLYMARK_API const char *tallymark_strerror(int error);
 #if defined(__GNUC__) && defined(__OPTIMIZE__)
 /* Lets the compiler measure a literal's length. */
 #define TALLYMARK_BY_NAME_(verb)                                                                   \
-    static __inline__ __attribute__((always_inline)) int tallymark_##verb##_(const char *name)     \
+    static __inline__                                                                              \
+        __attribute__((always_inline)) int tallymark_##verb##_inline(const char *name)             \
     {                                                                                              \
         if (__builtin_constant_p(!name) && name && __builtin_constant_p(__builtin_strlen(name)))   \
             return tallymark_##verb##_n(name, __builtin_strlen(name));                             \
@@ -80,8 +86,8 @@ TALLYMARK_API const char *tallymark_strerror(int error);
     }
 TALLYMARK_BY_NAME_(begin)
 TALLYMARK_BY_NAME_(end)
-#define tallymark_begin(name) tallymark_begin_(name)
-#define tallymark_end(name) tallymark_end_(name)
+#define tallymark_begin(name) tallymark_begin_inline(name)
+#define tallymark_end(name) tallymark_end_inline(name)
 #endif
 
 #else
@@ -99,6 +105,7 @@ static inline int tallymark_off_(int result) { return result; }
 #define tallymark_begin_process(name) TALLYMARK_OFF_(name, 0, 0)
 #define tallymark_end_process(name) TALLYMARK_OFF_(name, 0, 0)
 #define tallymark_read(name, totals) TALLYMARK_OFF_(name, totals, TALLYMARK_ERROR_NOT_MEASURED)
+#define tallymark_read_thread(name, totals) tallymark_read(name, totals)
 #define tallymark_read_metric(name, metric, value)                                                 \
     TALLYMARK_OFF_(name, value, TALLYMARK_OFF_(metric, 0, TALLYMARK_ERROR_NOT_MEASURED))
 #define tallymark_report(path) TALLYMARK_OFF_(path, 0, 0)
