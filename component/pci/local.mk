@@ -1,0 +1,18 @@
+pci_sources = component/pci/events.c component/pci/events.h component/pci/functions.c \
+	component/pci/functions.h component/pci/ledger.c component/pci/ledger.h \
+	component/pci/table.c component/pci/table.h component/pci/taps.c component/pci/taps.h
+libcomponent_la_SOURCES += $(pci_sources)
+
+# Shared, so that it can also be preloaded.
+check_LTLIBRARIES += tests/pci/libmodel.la
+tests_pci_libmodel_la_SOURCES = tests/pci/model.c tests/pci/model.h tests/pci/machines.c
+tests_pci_libmodel_la_LDFLAGS = -avoid-version -rpath /nowhere
+
+check_PROGRAMS += tests/pci/registers_test tests/pci/tool
+tests_pci_registers_test_LDADD = libcomponent.la tests/pci/libmodel.la
+tests_pci_registers_test_LDFLAGS = -no-install
+tests_pci_tool_LDADD = tests/pci/libmodel.la
+tests_pci_tool_LDFLAGS = -no-install
+
+EXTRA_DIST += tests/pci/model.sh
+quick_tests += tests/pci/registers.sh
