@@ -1,0 +1,26 @@
+# The simulated node is loaded into uninstrumented programs too, so it takes no sanitizer flags.
+node_headers = $(addprefix tests/rigs/node/,files.h kernel.h machine.h sim.h)
+node_library_sources = $(addprefix tests/rigs/node/,contexts.c encodings.c events.c models.c \
+	placement.c preload.c samples.c traps.c)
+node_launcher_sources = $(addprefix tests/rigs/node/,files.c models.c simnode.c)
+compile_node = $(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -I$(srcdir) $(AM_CFLAGS) -O1 -g -o $@
+
+tests/rigs/simnode.so: $(node_library_sources) $(node_headers)
+	$(AM_V_CCLD)$(compile_node) -shared -fPIC -Wl,-z,initfirst,-z,now $(filter %.c,$^)
+tests/rigs/simnode: $(node_launcher_sources) $(node_headers) tests/rigs/simnode.so
+	$(AM_V_CCLD)$(compile_node) $(filter %.c,$^)
+
+EXTRA_DIST += $(node_headers) $(node_library_sources) $(node_launcher_sources) tests/rigs/mix.h \
+	tests/rigs/node.sh
+CLEANFILES += tests/rigs/simnode tests/rigs/simnode.so
+
+nodist_check_SCRIPTS =
+if X86_64
+nodist_check_SCRIPTS += tests/rigs/simnode
+endif
+
+quick_tests += tests/rigs/node_against_papi.sh
+if HAVE_PAPI_READER
+check_PROGRAMS += tests/rigs/papi_reader
+tests_rigs_papi_reader_LDADD = -lpapi -ldl
+endif

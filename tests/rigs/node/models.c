@@ -1,0 +1,33 @@
+/* The CPUs that can be simulated. */
+#include "tests/rigs/node/machine.h"
+
+const struct sim_model sim_models[] = {
+    {"snb", SIM_INTEL, 6, 0x2D, 7, SIM_256, {{SIM_SANDY_BRIDGE, 4, 3}}},
+    {"ivb", SIM_INTEL, 6, 0x3E, 4, SIM_256, {{SIM_SANDY_BRIDGE, 4, 3}}},
+    {"hsx", SIM_INTEL, 6, 0x3F, 2, SIM_256, {{SIM_HASWELL, 4, 3}}},
+    {"bdx", SIM_INTEL, 6, 0x4F, 1, SIM_256, {{SIM_BROADWELL, 4, 3}}},
+    {"skx", SIM_INTEL, 6, 0x55, 4, SIM_512, {{SIM_SKYLAKE, 4, 3}}},
+    {"clx", SIM_INTEL, 6, 0x55, 7, SIM_512, {{SIM_SKYLAKE, 4, 3}}},
+    {"icx", SIM_INTEL, 6, 0x6A, 6, SIM_512, {{SIM_ICE_LAKE, 8, 4}}},
+    {"spr", SIM_INTEL, 6, 0x8F, 8, SIM_512, {{SIM_GOLDEN_COVE, 8, 4}}},
+    {"emr", SIM_INTEL, 6, 0xCF, 2, SIM_512, {{SIM_GOLDEN_COVE, 8, 4}}},
+    {"gnr", SIM_INTEL, 6, 0xAD, 1, SIM_512, {{SIM_REDWOOD_COVE, 8, 4}}},
+    {"srf", SIM_INTEL, 6, 0xAF, 3, SIM_256, {{SIM_CRESTMONT, 8, 3}}},
+    {"adl", SIM_INTEL, 6, 0x97, 2, SIM_256, {{SIM_GOLDEN_COVE, 8, 4}, {SIM_GRACEMONT, 6, 3}}},
+    {"rpl", SIM_INTEL, 6, 0xB7, 1, SIM_256, {{SIM_GOLDEN_COVE, 8, 4}, {SIM_GRACEMONT, 6, 3}}},
+    {"mtl", SIM_INTEL, 6, 0xAA, 4, SIM_256, {{SIM_REDWOOD_COVE, 8, 4}, {SIM_CRESTMONT, 8, 3}}},
+    {"lnl", SIM_INTEL, 6, 0xBD, 1, SIM_256, {{SIM_LION_COVE, 10, 4}, {SIM_SKYMONT, 8, 3}}},
+    {"arl", SIM_INTEL, 6, 0xC6, 2, SIM_256, {{SIM_LION_COVE, 10, 4}, {SIM_SKYMONT, 8, 3}}},
+    {"future-intel", SIM_INTEL, 6, 0xF7, 0, SIM_512, {{SIM_REDWOOD_COVE, 8, 4}}},
+    {"zen1", SIM_AMD, 0x17, 0x01, 2, SIM_256, {{SIM_ZEN1, 6, 0}}},
+    {"zen2", SIM_AMD, 0x17, 0x31, 0, SIM_256, {{SIM_ZEN2, 6, 0}}},
+    {"zen3", SIM_AMD, 0x19, 0x01, 1, SIM_256, {{SIM_ZEN3, 6, 0}}},
+    {"zen4", SIM_AMD, 0x19, 0x11, 1, SIM_512, {{SIM_ZEN4, 6, 0}}},
+    {"zen4c", SIM_AMD, 0x19, 0xA0, 2, SIM_512, {{SIM_ZEN4, 6, 0}}},
+    {"zen5", SIM_AMD, 0x1A, 0x02, 1, SIM_512, {{SIM_ZEN5, 6, 0}}},
+    {"future-amd", SIM_AMD, 0x1F, 0x01, 0, SIM_512, {{SIM_ZEN5, 6, 0}}},
+    {"n1", SIM_ARM, 0x41, 0xD0C, 1, SIM_128, {{SIM_NEOVERSE_N1, 6, 1}}},
+    {"v1", SIM_ARM, 0x41, 0xD40, 1, SIM_SVE, {{SIM_NEOVERSE_V, 6, 1}}},
+    {"v2", SIM_ARM, 0x41, 0xD4F, 0, SIM_SVE, {{SIM_NEOVERSE_V, 6, 1}}},
+    {"a64fx", SIM_ARM, 0x46, 0x001, 0, SIM_SVE, {{SIM_A64FX, 8, 1}}},
+    {0}};
