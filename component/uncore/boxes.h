@@ -38,8 +38,9 @@ struct tmk_box_request {
 };
 
 enum tmk_tap_kind {
-    TMK_TAP_PERF, /* read(2) gives the count, the time enabled and the time running */
-    TMK_TAP_PCI   /* a configuration file, with the counter at `offset` */
+    TMK_TAP_PERF,   /* read(2) gives the count, the time enabled and the time running */
+    TMK_TAP_PCI,    /* a configuration file, with the counter at `offset` */
+    TMK_TAP_RELAYED /* a socket, on which tallymarkd reads a PCI counter for us */
 };
 
 /* What became of a counter that belongs to the request. */
@@ -107,6 +108,7 @@ struct tmk_tap_sample {
 /* Async-signal-safe; may change errno. False when the box gave no valid count. */
 bool tmk_tap_read(const struct tmk_tap *tap, struct tmk_tap_sample *sample);
 bool tmk_pci_tap_read(const struct tmk_tap *tap, uint64_t *count);
+bool tmk_daemon_tap_read(const struct tmk_tap *tap, uint64_t *count);
 
 /* Undoes what opening the tap changed. The caller may not be the process that opened it. */
 void tmk_pci_tap_restore(const struct tmk_tap *tap);
