@@ -11,8 +11,13 @@ tests/rigs/simnode: $(node_launcher_sources) $(node_headers) tests/rigs/simnode.
 	$(AM_V_CCLD)$(compile_node) $(filter %.c,$^)
 
 EXTRA_DIST += $(node_headers) $(node_library_sources) $(node_launcher_sources) tests/rigs/mix.h \
-	tests/rigs/node.sh
+	tests/rigs/node.sh tests/rigs/guest.sh tests/rigs/guest_init
 CLEANFILES += tests/rigs/simnode tests/rigs/simnode.so
+
+.PHONY: clean-guest
+clean-local: clean-guest
+clean-guest:
+	rm -rf tests/rigs/arm64
 
 nodist_check_SCRIPTS =
 if X86_64
