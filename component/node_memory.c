@@ -3,7 +3,9 @@
 #include "component/node_memory.h"
 
 #include "component/clock.h"
+#include "component/descriptors.h"
 #include "component/job.h"
+#include "component/rights.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +25,6 @@
 #include <unistd.h>
 
 enum { PATIENCE_MS = 5000, RETRY_MS = 1, LOOK_AROUND_MS = 2000 };
-enum { BATCH = 200 }; /* the kernel takes 253 descriptors in one message */
 enum { SOCKET_TYPE = SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK };
 
 struct holding {
@@ -33,11 +34,6 @@ struct holding {
     pid_t doorman_pid; /* the process in which the thread runs, or 0 */
     pthread_t doorman;
     bool has_proc;
-};
-
-union rights {
-    struct cmsghdr header;
-    char space[CMSG_SPACE(BATCH * sizeof(int))];
 };
 
 static ino_t inode_of(int fd)
@@ -56,18 +52,7 @@ static bool peer_is_us(int connection)
 /* Each message says how many descriptors the whole hand-over has besides the first two. */
 static bool send_batch(int connection, const int *fds, size_t count, uint64_t total)
 {
-    union rights rights;
-    memset(&rights, 0, sizeof rights);
-    rights.header.cmsg_len = CMSG_LEN(count * sizeof(int));
-    rights.header.cmsg_level = SOL_SOCKET;
-    rights.header.cmsg_type = SCM_RIGHTS;
-    memcpy(CMSG_DATA(&rights.header), fds, count * sizeof(int));
-    struct iovec body = {&total, sizeof total};
-    struct msghdr message = {.msg_iov = &body,
-                             .msg_iovlen = 1,
-                             .msg_control = &rights,
-                             .msg_controllen = CMSG_SPACE(count * sizeof(int))};
-    return sendmsg(connection, &message, MSG_NOSIGNAL | MSG_DONTWAIT) == sizeof total;
+    return tmk_rights_send(connection, &total, sizeof total, fds, count);
 }
 
 static void admit(const struct holding *holding, int connection)
@@ -75,9 +60,9 @@ static void admit(const struct holding *holding, int connection)
     size_t total = holding->memory.descriptor_count;
     bool sent = peer_is_us(connection) &&
                 send_batch(connection, (int[]){holding->file, holding->listener}, 2, total);
-    for (size_t done = 0; sent && done < total; done += BATCH)
+    for (size_t done = 0; sent && done < total; done += TMK_MAX_RIGHTS)
         sent = send_batch(connection, holding->memory.descriptors + done,
-                          total - done < BATCH ? total - done : BATCH, total);
+                          total - done < TMK_MAX_RIGHTS ? total - done : TMK_MAX_RIGHTS, total);
 }
 
 static void close_one(int *fd)
@@ -141,15 +126,9 @@ static void close_all(struct holding *holding)
     close_one(&holding->stop);
     close_one(&holding->file);
     while (holding->memory.descriptor_count)
-        close_one(&holding->memory.descriptors[--holding->memory.descriptor_count]);
+        tmk_descriptor_close(holding->memory.descriptors[--holding->memory.descriptor_count]);
     free(holding->memory.descriptors);
     holding->memory.descriptors = NULL;
-}
-
-static int ms_until(uint64_t deadline_ns)
-{
-    uint64_t now = tmk_monotonic_ns();
-    return now < deadline_ns ? (int)((deadline_ns - now) / 1000000) + 1 : 0;
 }
 
 enum outcome { DONE, TRY_AGAIN, NO_ROOM, FOREIGN };
@@ -158,25 +137,10 @@ enum outcome { DONE, TRY_AGAIN, NO_ROOM, FOREIGN };
 static enum outcome receive_batch(int connection, uint64_t deadline, int *fds, size_t room,
                                   size_t *count, uint64_t *total)
 {
-    while (poll(&(struct pollfd){connection, POLLIN, 0}, 1, ms_until(deadline)) < 0 &&
-           errno == EINTR)
-        continue;
-    union rights rights;
-    struct iovec body = {total, sizeof *total};
-    struct msghdr message = {.msg_iov = &body,
-                             .msg_iovlen = 1,
-                             .msg_control = &rights,
-                             .msg_controllen =
-                                 CMSG_LEN((room < BATCH ? room : BATCH) * sizeof(int))};
-    if (recvmsg(connection, &message, MSG_CMSG_CLOEXEC) != sizeof *total)
-        return TRY_AGAIN;
-    const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
-    if (!header)
-        return NO_ROOM;
-    size_t arrived = (header->cmsg_len - CMSG_LEN(0)) / sizeof(int);
-    memcpy(fds + *count, CMSG_DATA(header), arrived * sizeof(int));
-    *count += arrived;
-    return message.msg_flags & MSG_CTRUNC ? NO_ROOM : DONE;
+    ssize_t size =
+        tmk_rights_receive(connection, deadline, total, sizeof *total, fds + *count, &room);
+    *count += room;
+    return size == sizeof *total ? DONE : size < 0 && errno == EMFILE ? NO_ROOM : TRY_AGAIN;
 }
 
 static enum outcome receive_all(struct holding *holding, int connection, uint64_t deadline)
@@ -194,6 +158,12 @@ static enum outcome receive_all(struct holding *holding, int connection, uint64_
         outcome =
             receive_batch(connection, deadline, memory->descriptors,
                           total - memory->descriptor_count, &memory->descriptor_count, &repeated);
+    for (size_t i = 0; i < memory->descriptor_count; i++) {
+        if (!tmk_descriptor_keep(memory->descriptors[i], (char[TMK_REASON_SIZE]){0})) {
+            memory->descriptors[i] = -1;
+            outcome = NO_ROOM;
+        }
+    }
     if (outcome != DONE)
         close_all(holding);
     return outcome;
@@ -238,7 +208,7 @@ static const char *meet(struct holding *holding, const char *name)
         case TRY_AGAIN:
             poll(NULL, 0, RETRY_MS);
         }
-    } while (ms_until(deadline));
+    } while (tmk_monotonic_ns() < deadline);
     return "the job's other processes did not answer";
 }
 
@@ -295,7 +265,7 @@ bool tmk_node_memory_intact(const struct tmk_node_memory *memory)
 /* A seat is a record lock, which the kernel drops at death or exec, and does not copy at fork. */
 static int lock_seat(const struct tmk_node_memory *memory, unsigned seat, int command, short *type)
 {
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = seat, .l_len = 1};
+    struct flock lock = {.l_type = *type, .l_whence = SEEK_SET, .l_start = seat, .l_len = 1};
     int result = fcntl(((const struct holding *)memory)->file, command, &lock);
     *type = lock.l_type;
     return result;
@@ -303,14 +273,19 @@ static int lock_seat(const struct tmk_node_memory *memory, unsigned seat, int co
 
 bool tmk_node_memory_take_seat(const struct tmk_node_memory *memory, unsigned seat)
 {
-    short type;
+    short type = F_WRLCK;
     return lock_seat(memory, seat, F_SETLK, &type) == 0;
 }
 
 bool tmk_node_memory_seat_taken(const struct tmk_node_memory *memory, unsigned seat)
 {
-    short type;
+    short type = F_WRLCK;
     return lock_seat(memory, seat, F_GETLK, &type) != 0 || type != F_UNLCK;
+}
+
+void tmk_node_memory_leave_seat(const struct tmk_node_memory *memory, unsigned seat)
+{
+    lock_seat(memory, seat, F_SETLK, &(short){F_UNLCK});
 }
 
 void tmk_node_memory_leave(struct tmk_node_memory *memory)

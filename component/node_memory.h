@@ -20,8 +20,8 @@ struct tmk_node_memory {
     const char *isolation;
 };
 
-/* Runs in the first process only, before any other sees the memory. It may set `descriptors`,
- * which the memory then owns. */
+/* Runs in the first process only, before any other sees the memory. It may set `descriptors` to
+ * some from tmk_descriptor_keep, which the memory then owns. */
 typedef void tmk_node_memory_fn(void *context, struct tmk_node_memory *memory);
 
 /* Joins, or makes, the memory of this name and size. `prepare` may be NULL. Waits a few seconds at
@@ -34,9 +34,10 @@ struct tmk_node_memory *tmk_node_memory_join(const char *name, size_t size,
 bool tmk_node_memory_intact(const struct tmk_node_memory *memory);
 
 /* Marks a seat, any small number, as this process's until it leaves or dies. False if it is
- * another's. Both are async-signal-safe; a seat of the caller's own does not count as taken. */
+ * another's. All are async-signal-safe; a seat of the caller's own does not count as taken. */
 bool tmk_node_memory_take_seat(const struct tmk_node_memory *memory, unsigned seat);
 bool tmk_node_memory_seat_taken(const struct tmk_node_memory *memory, unsigned seat);
+void tmk_node_memory_leave_seat(const struct tmk_node_memory *memory, unsigned seat);
 
 /* Unmaps and closes. A forked child may call it too, and touches nothing of its parent's. */
 void tmk_node_memory_leave(struct tmk_node_memory *memory);

@@ -1,5 +1,7 @@
 #include "component/uncore/boxes.h"
 
+#include "component/descriptors.h"
+
 #include <stdlib.h>
 
 const struct tmk_box_counter_info tmk_box_counters[TMK_BOX_COUNTERS] = {
@@ -19,4 +21,31 @@ struct tmk_tap *tmk_taps_add(struct tmk_taps *taps)
     taps->items = items;
     items[taps->count] = (struct tmk_tap){.fd = -1, .lease = -1, .width = 64};
     return &items[taps->count++];
+}
+
+void tmk_taps_drop(struct tmk_taps *taps, size_t first, bool restore)
+{
+    while (taps->count > first) {
+        const struct tmk_tap *tap = &taps->items[--taps->count];
+        if (restore && tap->kind == TMK_TAP_PCI)
+            tmk_pci_tap_restore(tap);
+        tmk_descriptor_close(tap->fd);
+        tmk_descriptor_close(tap->lease);
+    }
+}
+
+void tmk_taps_close(struct tmk_taps *taps, bool restore)
+{
+    tmk_taps_drop(taps, 0, restore);
+    free(taps->items);
+    taps->items = NULL;
+}
+
+enum tmk_reach tmk_boxes_open_directly(const struct tmk_box_request *request, struct tmk_taps *taps,
+                                       char reason[TMK_REASON_SIZE])
+{
+    enum tmk_reach reach = tmk_kernel_boxes_open(request, taps, reason);
+    if (reach == TMK_REACH_ABSENT && tmk_pci_boxes_exist(request))
+        reach = tmk_pci_boxes_open(request, taps, reason);
+    return reach;
 }

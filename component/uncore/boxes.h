@@ -27,11 +27,11 @@ struct tmk_box_counter_info {
 
 extern const struct tmk_box_counter_info tmk_box_counters[TMK_BOX_COUNTERS];
 
-enum { TMK_BOX_ANY = -1, TMK_BOX_NAME_SIZE = 48, TMK_BOX_TERMS_SIZE = 160 };
+enum { TMK_BOX_ANY = -1, TMK_BOX_NAME_SIZE = 48, TMK_BOX_UNIT_SIZE = 32, TMK_BOX_TERMS_SIZE = 160 };
 
 struct tmk_box_request {
     enum tmk_box_counter counter;
-    int socket, box; /* a physical package id, and the N of uncore_imc_N; or TMK_BOX_ANY */
+    int socket, box; /* as in tmk_socket_of_cpu, and the N of uncore_imc_N; or TMK_BOX_ANY */
     /* For TMK_BOX_RAW: one PMU ("uncore_imc_2") or all of a kind ("uncore_imc"), and what perf
      * takes between the slashes ("event=0x04,umask=0x03", "cas_count_read"). */
     char pmu[TMK_BOX_NAME_SIZE], terms[TMK_BOX_TERMS_SIZE];
@@ -72,7 +72,9 @@ struct tmk_taps {
 /* Appends a zeroed tap with no descriptors and a width of 64. NULL when memory runs out. */
 struct tmk_tap *tmk_taps_add(struct tmk_taps *taps);
 
-/* Closes the descriptors and frees the list. Whoever uses the taps last passes `restore`. */
+/* Closes the taps from `first` on, or all and frees the list. Their descriptors are those of
+ * tmk_descriptor_keep. Whoever uses the taps last passes `restore`. */
+void tmk_taps_drop(struct tmk_taps *taps, size_t first, bool restore);
 void tmk_taps_close(struct tmk_taps *taps, bool restore);
 
 enum tmk_reach {
@@ -94,6 +96,10 @@ tmk_box_way tmk_daemon_boxes_open; /* named counters only; TMK_REACH_ABSENT if n
 tmk_box_way tmk_boxes_open_directly;
 /* The same, and then the daemon if that was refused. */
 tmk_box_way tmk_boxes_open;
+
+/* What opening would give, given the privilege; and the unit that sysfs names. */
+enum tmk_reach tmk_kernel_boxes_find(const struct tmk_box_request *request,
+                                     char unit[TMK_BOX_UNIT_SIZE], char reason[TMK_REASON_SIZE]);
 
 /* Whether PCI has boxes for the request. Needs no privilege, and writes nothing. */
 bool tmk_pci_boxes_exist(const struct tmk_box_request *request);

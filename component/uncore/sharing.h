@@ -14,7 +14,7 @@ enum { TMK_WHOLE_NODE = -1, TMK_MOST_SHARED_VALUES = 64 };
 
 /* One number that only grows. */
 struct tmk_shared_value {
-    int socket;             /* a physical package id, or TMK_WHOLE_NODE */
+    int socket;             /* as tmk_socket_of_cpu numbers them, or TMK_WHOLE_NODE */
     bool is_memory_traffic; /* then cache misses tell whose it is */
 };
 
@@ -35,6 +35,10 @@ struct tmk_sharing_spec {
      * fills them in and opens descriptors, once per node. */
     size_t extra_size;
     tmk_node_memory_fn *prepare;
+    /* Optional: runs in each process once the memory is there, before its first sample. */
+    tmk_node_memory_fn *joined;
+    /* Optional: runs in the last process of the job to leave or exit. */
+    void (*finish)(void *context);
     void *context;
 };
 
@@ -43,17 +47,22 @@ struct tmk_sharing;
 /* Copies the spec. NULL, with a reason, if the counters cannot be counted once. */
 struct tmk_sharing *tmk_sharing_join(const struct tmk_sharing_spec *spec,
                                      char reason[TMK_REASON_SIZE]);
-const struct tmk_node_memory *tmk_sharing_memory(const struct tmk_sharing *sharing);
-
-/* Ends this process's part, at exit or before leaving; true once, in the job's last process. */
-bool tmk_sharing_retire(struct tmk_sharing *sharing);
 void tmk_sharing_leave(struct tmk_sharing *sharing);
 
 size_t tmk_sharing_width(const struct tmk_sharing *sharing);
 
-/* As in struct tmk_source, with a value's index in place of a counter's. */
+/* Whether the job runs on a value's socket, or binds memory there. If not, nobody gets a share. */
+bool tmk_sharing_uses(const struct tmk_sharing *sharing, size_t value);
+
+/* Readers will follow a core-side count of memory traffic, which takes more words. */
+void tmk_sharing_will_follow(struct tmk_sharing *sharing);
+
+/* As in struct tmk_source, with a value's index in place of a counter's. A reader's state starts
+ * with the spec's `context` pointer. */
 bool tmk_sharing_open(struct tmk_sharing *sharing, struct tmk_target target,
                       struct tmk_reader_part *part);
+void tmk_sharing_follow(void *state, const struct tmk_reader *reader, size_t metric,
+                        size_t first_word);
 void tmk_sharing_peek(void *state, uint64_t *words);
 void tmk_sharing_wait(void *state, uint64_t now, bool waiting);
 struct tmk_figure tmk_sharing_evaluate(const void *state, size_t value,
