@@ -1,1 +1,20 @@
-libreport_la_SOURCES += report/profile.h report/ceilings.h
+# The model and its merge.
+libreport_la_SOURCES += report/profile.h report/profile.c report/model.h report/sum.h \
+	report/lane.h report/lane.c report/transfer.c report/close.c report/figures.c report/merge.c \
+	report/samples.c report/detail.h report/detail.c report/pack.c
+# Containers, text and files.
+libreport_la_SOURCES += report/store.h report/store.c report/buffer.h report/buffer.c \
+	report/ranks.h report/ranks.c report/text.h report/text.c report/file.h report/file.c
+# What is derived from a profile.
+libreport_la_SOURCES += report/view.h report/view.c report/derive.c report/hotspots.h \
+	report/hotspots.c report/roofline.h report/roofline.c report/ceilings.h report/ceilings.c
+# JSON.
+libreport_la_SOURCES += report/json_write.h report/json_write.c report/save.h report/save.c \
+	report/save_rows.c report/json_read.h report/json_read.c report/load.h report/load.c \
+	report/load_rows.c
+# Tables and CSV.
+libreport_la_SOURCES += report/render.h report/grid.h report/grid.c report/table.h report/table.c \
+	report/table_columns.c report/legend.h report/legend.c report/csv.h report/csv.c
+
+commands += report
+tool_sources += tools/report.c tools/profile_input.h tools/profile_input.c

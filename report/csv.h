@@ -1,0 +1,21 @@
+/* CSV, a row at a time. One function writes both the header and the rows, by naming each field as
+ * it gives its value, so the two cannot drift apart. */
+#ifndef TMK_REPORT_CSV_H
+#define TMK_REPORT_CSV_H
+
+#include "report/view.h"
+
+struct tmk_csv {
+    struct tmk_buffer *out;
+    struct tmk_buffer field; /* scratch; the owner frees it */
+    bool header, started;
+};
+
+/* A field's name is `name` followed by `suffix`. NaN is an empty field. */
+void tmk_csv_exact(struct tmk_csv *csv, const char *name, const char *suffix, double value);
+void tmk_csv_rounded(struct tmk_csv *csv, const char *name, const char *suffix, double value);
+/* Writes csv->field, which holds visible text, followed by `text` unless that is NULL. */
+void tmk_csv_text(struct tmk_csv *csv, const char *name, const char *suffix, const char *text);
+void tmk_csv_end_row(struct tmk_csv *csv);
+
+#endif

@@ -1,0 +1,311 @@
+#include "report/legend.h"
+
+#include "report/hotspots.h"
+#include "report/text.h"
+
+#include <stdlib.h>
+
+enum { SIGNS = 3, MOST_NAMED_REGIONS = 8, WIDEST_PROSE = 100 };
+
+/* In the order of enum tmk_mark. */
+static const char mark_symbols[TMK_MARK_COUNT] = {'~', '>', '<', 's', 'i', 'x', 'u'};
+static const char *const mark_meanings[TMK_MARK_COUNT] = {
+    "estimate",
+    "lower bound",
+    "upper bound",
+    "scaled up from the share of the time that it was counted",
+    "incomplete: some ranks, threads or counters are missing from it",
+    "shared: holds traffic of other regions or jobs",
+    "unresolved: the region is shorter than its source resolves"};
+
+static const char *const origin_meanings[TMK_ORIGIN_COUNT] = {
+    "the cores' counters", "the memory controllers", "estimated from cache misses",
+    "counted by code added at compile time", "stated by the program, not measured"};
+
+static void wrap(struct tmk_prose *prose)
+{
+    tmk_put_paragraph(prose->out, &prose->text, prose->width, 2);
+}
+
+struct tmk_prose tmk_wrapped_prose(struct tmk_buffer *out, size_t width)
+{
+    return (struct tmk_prose){.out = out, .width = TMK_MIN(width, WIDEST_PROSE), .finish = wrap};
+}
+
+void tmk_prose_end(struct tmk_prose *prose)
+{
+    if (prose->text.size)
+        prose->finish(prose);
+    prose->out->failed |= prose->text.failed;
+    prose->text.size = 0;
+}
+
+static void put_symbols(struct tmk_buffer *out, unsigned marks, int first, int end)
+{
+    for (int bit = first; marks && bit < end; bit++)
+        tmk_put_repeated(out, mark_symbols[bit], marks >> bit & 1);
+}
+
+void tmk_put_mark_signs(struct tmk_buffer *out, unsigned marks)
+{
+    put_symbols(out, marks, 0, SIGNS);
+}
+
+void tmk_put_mark_letters(struct tmk_buffer *out, unsigned marks)
+{
+    put_symbols(out, marks, SIGNS, TMK_MARK_COUNT);
+}
+
+static bool shows_share(const struct tmk_reading *reading)
+{
+    return reading->coverage < 1 &&
+           reading->marks & (TMK_MARK_SCALED | TMK_MARK_LOWER_BOUND | TMK_MARK_INCOMPLETE);
+}
+
+void tmk_put_coverage(struct tmk_buffer *out, const struct tmk_reading *reading,
+                      const struct tmk_totals *totals)
+{
+    if (tmk_is_partial(reading, totals)) {
+        bool ranks = reading->ranks < totals->ranks;
+        tmk_put_integer(out, ranks ? reading->ranks : reading->threads);
+        tmk_put_char(out, '/');
+        tmk_put_counted(out, ranks ? totals->ranks : totals->threads, ranks ? "rank" : "thread");
+    } else if (shows_share(reading)) {
+        tmk_put_percent(out, floor(reading->coverage * 100 + 1e-6) / 100, 0);
+    }
+}
+
+void tmk_put_verdict(struct tmk_buffer *out, const struct tmk_verdict *verdict)
+{
+    if (verdict->bound == TMK_BOUND_UNKNOWN)
+        return;
+    tmk_put(out, verdict->bound == TMK_BOUND_MPI ? "MPI" : tmk_bound_names[verdict->bound]);
+    tmk_put_char(out, ' ');
+    tmk_put_mark_signs(out, verdict->marks);
+    tmk_put_percent(out, verdict->share, verdict->share < 0.01);
+    if (verdict->bound == TMK_BOUND_MEMORY && verdict->ceiling != TMK_CEILING_MEMORY)
+        tmk_put_format(out, " of L%d", (int)(1 + verdict->ceiling - TMK_CEILING_L1));
+}
+
+void tmk_legend_observe(struct tmk_legend *legend, const struct tmk_series *series,
+                        const struct tmk_reading *reading)
+{
+    legend->marks |= reading->marks;
+    legend->has_coverage |= shows_share(reading);
+    legend->loads_and_stores |= tmk_counts_loads_and_stores(series, reading->origins);
+    if (!reading->reason || legend->gap_count == TMK_COUNT_OF(legend->gaps))
+        return;
+    for (size_t i = 0; i < legend->gap_count; i++)
+        if (!strcmp(legend->gaps[i].subject, series->name) &&
+            !strcmp(legend->gaps[i].reason, reading->reason))
+            return;
+    struct tmk_gap gap = {
+        tmk_text_pool_add(&legend->pool, series->name, strlen(series->name)),
+        tmk_text_pool_add(&legend->pool, reading->reason, strlen(reading->reason))};
+    if (gap.subject && gap.reason)
+        legend->gaps[legend->gap_count++] = gap;
+}
+
+void tmk_put_job_summary(struct tmk_buffer *out, const struct tmk_profile *profile)
+{
+    tmk_put_counted(out, profile->job_size, "rank");
+    tmk_put(out, " on ");
+    tmk_put_counted(out, tmk_node_count(profile), "node");
+    tmk_put(out, ", ");
+    tmk_put_counted(out, profile->rows[TMK_TOTAL_ROW].totals.threads, "thread");
+    static const char *const keys[] = {"cpu", "date"};
+    for (size_t i = 0; i < TMK_COUNT_OF(keys); i++)
+        if (tmk_fact(profile, keys[i])) {
+            tmk_put(out, "; ");
+            tmk_put_prose(out, tmk_fact(profile, keys[i]));
+        }
+}
+
+static void put_rank_sentence(struct tmk_buffer *text, const char *before,
+                              const struct tmk_rank_set *set, const char *after)
+{
+    if (!set->count)
+        return;
+    tmk_put(text, before);
+    tmk_put_ranks(text, set);
+    tmk_put(text, after);
+}
+
+void tmk_tell_warnings(struct tmk_prose *prose, const struct tmk_profile *profile)
+{
+    struct tmk_buffer *text = &prose->text;
+    struct tmk_rank_set missing = {0};
+    text->failed |= !tmk_ranks_invert(&missing, &profile->present, profile->job_size);
+    if (!tmk_is_complete(profile))
+        tmk_put(text, "This profile is incomplete.");
+    put_rank_sentence(text, " It is missing ", &missing, ".");
+    put_rank_sentence(text, " Figures stop before the end of the run on ", &profile->unfinished,
+                      ".");
+    if (profile->lossy)
+        tmk_put(text, " Some of what was measured could not be kept.");
+    tmk_prose_end(prose);
+    put_rank_sentence(text, "Measuring was off on ", &profile->unmeasured, ".");
+    tmk_prose_end(prose);
+    free(missing.ranges);
+}
+
+static void tell_sources(struct tmk_prose *prose, const struct tmk_legend *legend)
+{
+    struct tmk_buffer *text = &prose->text;
+    unsigned origins = legend->origins[TMK_FLOPS] | legend->origins[TMK_BYTES];
+    for (int origin = 0; origin < TMK_ORIGIN_COUNT; origin++)
+        if (origins >> origin & 1)
+            tmk_put_format(text, "%s%s = %s",
+                           text->size ? "; " : "Sources: ", tmk_origin_names[origin],
+                           origin_meanings[origin]);
+    if (origins & TMK_LEGEND_MIXED)
+        tmk_put(text, "; mixed = a sum of unlike sources");
+    tmk_put_repeated(text, '.', origins != 0);
+    tmk_prose_end(prose);
+    if (legend->loads_and_stores)
+        tmk_put_format(text, "The %s.", tmk_loads_and_stores);
+    tmk_prose_end(prose);
+
+    for (int bit = 0; bit < TMK_MARK_COUNT; bit++)
+        if (legend->marks >> bit & 1)
+            tmk_put_format(text, "%s%c %s", text->size ? "; " : "Marks: ", mark_symbols[bit],
+                           mark_meanings[bit]);
+    tmk_put_repeated(text, '.', legend->marks != 0);
+    if (legend->has_coverage)
+        tmk_put(text, " A percentage beside a figure is the share that was covered.");
+    tmk_prose_end(prose);
+}
+
+static bool is_noted(const struct tmk_profile *profile, const char *reason)
+{
+    for (size_t i = 0; i < profile->notes.count; i++)
+        if (strstr(profile->notes.items[i].text, reason))
+            return true;
+    return false;
+}
+
+/* Each reason once, with all that it applies to. */
+static void tell_gaps(struct tmk_prose *prose, struct tmk_legend *legend,
+                      const struct tmk_profile *profile)
+{
+    for (size_t i = 0; i < legend->gap_count; i++) {
+        const char *reason = legend->gaps[i].reason;
+        for (size_t j = i; reason && j < legend->gap_count; j++)
+            if (legend->gaps[j].reason == reason) {
+                tmk_put(&prose->text, j == i ? "n/a for " : ", ");
+                tmk_put_prose(&prose->text, legend->gaps[j].subject);
+                legend->gaps[j].reason = NULL;
+            }
+        if (reason) {
+            tmk_put(&prose->text, ": ");
+            tmk_put_prose(&prose->text, is_noted(profile, reason) ? "see the note below." : reason);
+        }
+        tmk_prose_end(prose);
+    }
+}
+
+/* `flag` 0 stands for the regions that are too short. */
+static void tell_flagged(struct tmk_prose *prose, const struct tmk_view *view, unsigned flag,
+                         const char *what)
+{
+    size_t count = 0;
+    for (size_t i = 1; i < view->row_count; i++) {
+        int row = view->rows[i];
+        if (!(flag ? view->profile->rows[row].totals.flags & flag
+                   : tmk_timing_of(view, row).too_short))
+            continue;
+        if (count++ < MOST_NAMED_REGIONS) {
+            tmk_put(&prose->text, count == 1 ? what : ", ");
+            (view->places[row].depth > 4 ? tmk_put_name : tmk_put_path)(&prose->text, view, row);
+        }
+    }
+    if (count > MOST_NAMED_REGIONS)
+        tmk_put_format(&prose->text, " and %zu more", count - MOST_NAMED_REGIONS);
+    tmk_prose_end(prose);
+}
+
+static void tell_overhead(struct tmk_prose *prose, const struct tmk_view *view)
+{
+    struct tmk_timing total = tmk_timing_of(view, TMK_TOTAL_ROW);
+    struct tmk_buffer *text = &prose->text;
+    if (!(view->profile->pair_ns > 0 && total.time.max > 0))
+        return;
+    double share = total.overhead / total.time.max;
+    tmk_put_format(text, "Markers' overhead: %.0f ns a pair, %s", view->profile->pair_ns,
+                   share < 1e-4 ? "under " : "");
+    tmk_put_percent(text, fmax(share, 1e-4), 2);
+    tmk_put(text, " of the run.");
+    tmk_prose_end(prose);
+}
+
+static void tell_ceilings(struct tmk_prose *prose, const struct tmk_legend *legend,
+                          const struct tmk_profile *profile)
+{
+    const struct tmk_ceilings *peak = &profile->ceilings;
+    const char *cpu = tmk_fact(profile, "cpu");
+    struct tmk_buffer *text = &prose->text;
+    if (profile->has_ceilings) {
+        tmk_put_format(text,
+                       "bound: the nearest ceiling and the share of it reached, for the threads "
+                       "used. A node gives %.0f GFLOP/s and %.0f GB/s from memory.",
+                       peak->all_cores[TMK_CEILING_FLOPS_DP] / 1e9,
+                       peak->all_cores[TMK_CEILING_MEMORY] / 1e9);
+        if (cpu && strncmp(cpu, peak->cpu, sizeof peak->cpu - 1) != 0) {
+            tmk_put(text, " These ceilings are of another CPU: ");
+            tmk_put_prose(text, peak->cpu);
+        }
+    } else if (legend->origins[TMK_FLOPS] || legend->origins[TMK_BYTES]) {
+        tmk_put(text,
+                "Run `tallymark peak` once on this kind of node to see what bounds each region.");
+    }
+    tmk_prose_end(prose);
+}
+
+static void tell_background(struct tmk_prose *prose, const struct tmk_profile *profile)
+{
+    struct tmk_sampling sampling = tmk_sampling_of(profile);
+    if (sampling.event) {
+        tmk_put(&prose->text, "Sampled ");
+        tmk_put_prose(&prose->text, sampling.event);
+        tmk_put(&prose->text, ": ");
+        tmk_put_counted(&prose->text, sampling.samples, "sample");
+        tmk_put_format(&prose->text, ", %llu lost.", (unsigned long long)sampling.lost);
+        tmk_prose_end(prose);
+    }
+    for (size_t i = 0; i < profile->fact_count; i++) {
+        const struct tmk_fact *fact = &profile->facts[i];
+        if (fact->texts.count < 2 ||
+            (strcmp(fact->key, "cpu") != 0 && strcmp(fact->key, "events") != 0))
+            continue;
+        tmk_put_format(&prose->text, "Ranks differ in %s: ", fact->key);
+        for (size_t j = 0; j < fact->texts.count; j++) {
+            tmk_put(&prose->text, j ? "; " : "");
+            tmk_put_prose(&prose->text, fact->texts.items[j].text);
+        }
+        tmk_prose_end(prose);
+    }
+    for (size_t i = 0; i < profile->notes.count; i++) {
+        tmk_put(&prose->text, "Note: ");
+        tmk_put_prose(&prose->text, profile->notes.items[i].text);
+        tmk_prose_end(prose);
+    }
+}
+
+void tmk_tell_legend(struct tmk_prose *prose, struct tmk_legend *legend,
+                     const struct tmk_view *view)
+{
+    tell_sources(prose, legend);
+    if (legend->has_efficiencies)
+        tmk_put(&prose->text, "POP efficiencies, of the time outside MPI: balance = mean / max; "
+                              "comm = max / elapsed; parallel = both.");
+    tmk_prose_end(prose);
+    tell_ceilings(prose, legend, view->profile);
+    tell_overhead(prose, view);
+    tell_flagged(prose, view, 0, "* Too short to trust, since markers cost over 10% of the time: ");
+    tell_flagged(prose, view, TMK_ROW_LEFT_OPEN, "! Left open, and counted up to the end: ");
+    tell_flagged(prose, view, TMK_ROW_UNMATCHED_END, "! An end with no begin: ");
+    tell_flagged(prose, view, TMK_ROW_OVERLAPPED, "! Overlapped, not nested: ");
+    tell_flagged(prose, view, TMK_ROW_REENTERED, "! Re-entered while open; time is counted once: ");
+    tell_gaps(prose, legend, view->profile);
+    tell_background(prose, view->profile);
+}

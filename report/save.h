@@ -1,0 +1,17 @@
+/* The parts of the saved form. docs/profile-format.md describes it. */
+#ifndef TMK_REPORT_SAVE_H
+#define TMK_REPORT_SAVE_H
+
+#include "report/view.h"
+
+/* save_rows.c: the members "total" and "regions". */
+void tmk_save_rows(struct tmk_buffer *out, const struct tmk_view *view);
+/* The reason that is saved once, with the column, and not with each row that has it; or NULL. */
+const char *tmk_usual_reason(const struct tmk_series *series);
+
+/* ceilings.c: the members of an object. */
+void tmk_save_ceilings(struct tmk_buffer *out, const struct tmk_ceilings *ceilings);
+
+extern const char *const tmk_detail_names[TMK_DETAIL_NONE + 1];
+
+#endif

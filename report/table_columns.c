@@ -1,0 +1,267 @@
+#include "report/roofline.h"
+#include "report/table.h"
+#include "report/text.h"
+
+#include <stddef.h>
+
+enum {
+    DEEPEST_INDENT = 10,
+    MISUSE = TMK_ROW_LEFT_OPEN | TMK_ROW_UNMATCHED_END | TMK_ROW_OVERLAPPED | TMK_ROW_REENTERED
+};
+
+/* Fills a column: the statement that follows writes the cell of each row `i`. */
+#define EACH_CELL(i, table, title, subtitle, align)                                                \
+    for (size_t i = (tmk_grid_column(&(table)->grid, title, subtitle, align), 0);                  \
+         i < (table)->row_count; i++, tmk_grid_next(&(table)->grid))
+
+static const struct tmk_totals *totals_at(const struct tmk_report_table *table, size_t i)
+{
+    return &table->view->profile->rows[table->rows[i]].totals;
+}
+
+void tmk_put_tree_name(struct tmk_buffer *out, const struct tmk_view *view, int row)
+{
+    int depth = view->places[row].depth;
+    tmk_put_repeated(out, ' ', 2 * (size_t)TMK_MIN(depth, DEEPEST_INDENT));
+    if (depth > DEEPEST_INDENT)
+        tmk_put_format(out, "[%d] ", depth);
+    tmk_put_name(out, view, row);
+}
+
+void tmk_put_seconds(struct tmk_buffer *out, double seconds, double longest)
+{
+    int decimals = longest >= 1000  ? 1
+                   : longest >= 100 ? 2
+                   : longest >= 1   ? 3
+                   : longest >= 0.1 ? 4
+                                    : 6;
+    if (isnan(seconds))
+        tmk_put(out, "n/a");
+    else if (seconds > 0 && seconds * pow(10, decimals) < 1)
+        tmk_put_format(out, "%.1e", seconds);
+    else
+        tmk_put_fixed(out, seconds, decimals);
+}
+
+static void add_names(struct tmk_report_table *table)
+{
+    struct tmk_buffer *text = &table->grid.text;
+    table->grid.row_count = table->row_count;
+    EACH_CELL (i, table, "region", "", TMK_ALIGN_LEFT) {
+        tmk_put_tree_name(text, table->view, table->rows[i]);
+        bool misused = totals_at(table, i)->flags & MISUSE;
+        bool too_short = table->rows[i] != TMK_TOTAL_ROW && table->timings[i].too_short;
+        tmk_put_repeated(text, ' ', misused || too_short);
+        tmk_put_repeated(text, '!', misused);
+        tmk_put_repeated(text, '*', too_short);
+    }
+}
+
+static double timing_at(const struct tmk_report_table *table, size_t i, size_t offset)
+{
+    double value;
+    memcpy(&value, (const char *)&table->timings[i] + offset, sizeof value);
+    return value;
+}
+
+#define TIMING(member) offsetof(struct tmk_timing, member)
+
+static void add_seconds(struct tmk_report_table *table, const char *title, const char *subtitle,
+                        size_t member)
+{
+    EACH_CELL (i, table, title, subtitle, TMK_ALIGN_RIGHT)
+        tmk_put_seconds(&table->grid.text, timing_at(table, i, member), table->timings[0].time.max);
+}
+
+static void add_shares(struct tmk_report_table *table, const char *title, const char *subtitle,
+                       size_t member, int decimals)
+{
+    EACH_CELL (i, table, title, subtitle, TMK_ALIGN_RIGHT) {
+        double share = timing_at(table, i, member);
+        if (isnan(share))
+            tmk_put(&table->grid.text, "n/a");
+        else
+            tmk_put_percent(&table->grid.text, share, decimals);
+    }
+}
+
+static void put_reading(struct tmk_buffer *text, const struct tmk_reading *reading, double scale,
+                        void (*put)(struct tmk_buffer *, double))
+{
+    if (isnan(reading->value)) {
+        tmk_put(text, "n/a");
+        return;
+    }
+    tmk_put_mark_signs(text, reading->marks);
+    put(text, reading->value * scale);
+}
+
+/* What follows a figure: its marks, what it covers, and its source unless the heading has that. */
+static void add_qualifiers(struct tmk_report_table *table, int series, bool sources)
+{
+    struct tmk_buffer *text = &table->grid.text;
+    EACH_CELL (i, table, "", "", TMK_ALIGN_SUFFIX) {
+        struct tmk_reading reading = tmk_read(table->view, series, table->rows[i]);
+        tmk_legend_observe(table->legend, &table->view->profile->series[series], &reading);
+        tmk_put_mark_letters(text, reading.marks);
+    }
+    EACH_CELL (i, table, "", "", TMK_ALIGN_SUFFIX) {
+        struct tmk_reading reading = tmk_read(table->view, series, table->rows[i]);
+        tmk_put_coverage(text, &reading, totals_at(table, i));
+    }
+    EACH_CELL (i, table, "", "", TMK_ALIGN_SUFFIX)
+        if (sources)
+            tmk_put(text, tmk_source_name(tmk_read(table->view, series, table->rows[i]).origins));
+}
+
+static void add_rates(struct tmk_report_table *table, const char *title, int figure)
+{
+    unsigned origins = 0;
+    for (size_t i = 0; i < table->row_count; i++) {
+        unsigned own = tmk_read(table->view, figure, table->rows[i]).origins;
+        origins |= own | (own & (own - 1) ? TMK_LEGEND_MIXED : 0);
+    }
+    table->legend->origins[figure] |= origins;
+    bool differ = origins & (origins - 1);
+    EACH_CELL (i, table, title, differ ? "" : tmk_source_name(origins), TMK_ALIGN_RIGHT) {
+        struct tmk_reading rate = tmk_rate(table->view, figure, table->rows[i]);
+        put_reading(&table->grid.text, &rate, 1e-9, tmk_put_figure);
+    }
+    add_qualifiers(table, figure, differ);
+}
+
+static void add_intensity(struct tmk_report_table *table)
+{
+    EACH_CELL (i, table, "FLOP", "/byte", TMK_ALIGN_RIGHT) {
+        struct tmk_reading intensity = tmk_intensity(table->view, table->rows[i]);
+        table->legend->marks |= intensity.marks;
+        put_reading(&table->grid.text, &intensity, 1, tmk_put_figure);
+    }
+    EACH_CELL (i, table, "", "", TMK_ALIGN_SUFFIX)
+        tmk_put_mark_letters(&table->grid.text, tmk_intensity(table->view, table->rows[i]).marks);
+}
+
+static void add_verdicts(struct tmk_report_table *table)
+{
+    struct tmk_buffer *text = &table->grid.text;
+    EACH_CELL (i, table, "bound", "", TMK_ALIGN_LEFT) {
+        struct tmk_verdict verdict = tmk_verdict_of(table->view, table->rows[i]);
+        table->legend->marks |= verdict.marks;
+        tmk_put_verdict(text, &verdict);
+    }
+}
+
+void tmk_table_overview(struct tmk_report_table *table)
+{
+    bool several = tmk_ranks_size(&table->view->profile->present) > 1;
+    add_names(table);
+    EACH_CELL (i, table, "calls", "", TMK_ALIGN_RIGHT)
+        if (table->rows[i] != TMK_TOTAL_ROW)
+            tmk_put_integer(&table->grid.text, totals_at(table, i)->calls);
+    add_seconds(table, "seconds", several ? "max" : "", TIMING(time.max));
+    add_shares(table, "share", "", TIMING(share), 1);
+    if (table->view->row_count > 1)
+        add_seconds(table, "self", several ? "mean" : "", TIMING(exclusive));
+    if (several)
+        add_shares(table, "imbal-", "ance", TIMING(imbalance), 0);
+    add_rates(table, "GFLOP/s", TMK_FLOPS);
+    add_rates(table, "GB/s", TMK_BYTES);
+    add_intensity(table);
+    if (table->view->profile->has_ceilings)
+        add_verdicts(table);
+}
+
+static void put_bytes(struct tmk_buffer *text, double bytes)
+{
+    static const char *const units[] = {" B", " kB", " MB", " GB", " TB", " PB", " EB"};
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < TMK_COUNT_OF(units); unit++)
+        bytes /= 1000;
+    tmk_put_fixed(text, bytes, unit && bytes < 99.95);
+    tmk_put(text, units[unit]);
+}
+
+static void add_mpi(struct tmk_report_table *table, bool several)
+{
+    add_seconds(table, "MPI", "seconds", TIMING(mpi.mean));
+    EACH_CELL (i, table, "MPI", "calls", TMK_ALIGN_RIGHT)
+        tmk_put_integer(&table->grid.text, totals_at(table, i)->mpi_calls);
+    EACH_CELL (i, table, "MPI", "sent", TMK_ALIGN_RIGHT)
+        put_bytes(&table->grid.text, totals_at(table, i)->mpi_bytes);
+    if (!several)
+        return;
+    add_shares(table, "balance", "", TIMING(load_balance), 0);
+    add_shares(table, "comm", "", TIMING(communication), 0);
+    add_shares(table, "parallel", "", TIMING(parallel), 0);
+    table->legend->has_efficiencies = true;
+}
+
+void tmk_table_ranks(struct tmk_report_table *table)
+{
+    const struct tmk_profile *profile = table->view->profile;
+    struct tmk_buffer *text = &table->grid.text;
+    bool several = tmk_ranks_size(&profile->present) > 1;
+    add_names(table);
+    if (several) {
+        EACH_CELL (i, table, "ranks", "", TMK_ALIGN_RIGHT)
+            tmk_put_integer(text, totals_at(table, i)->ranks);
+        add_seconds(table, "seconds", "min", TIMING(time.min));
+        add_seconds(table, "seconds", "mean", TIMING(time.mean));
+        EACH_CELL (i, table, "slowest", "rank", TMK_ALIGN_RIGHT)
+            if (totals_at(table, i)->ranks && totals_at(table, i)->slowest_rank >= 0)
+                tmk_put_integer(text, totals_at(table, i)->slowest_rank);
+        EACH_CELL (i, table, "", "node", TMK_ALIGN_SUFFIX)
+            if (totals_at(table, i)->slowest_node)
+                tmk_put_prose(text, totals_at(table, i)->slowest_node);
+    }
+    if (profile->times_mpi)
+        add_mpi(table, several);
+}
+
+static bool has_values(const struct tmk_report_table *table, int series)
+{
+    for (size_t i = 0; i < table->row_count; i++)
+        if (!isnan(tmk_read(table->view, series, table->rows[i]).value))
+            return true;
+    return false;
+}
+
+static void add_metric(struct tmk_report_table *table, int index)
+{
+    const struct tmk_series *series = &table->view->profile->series[index];
+    bool sourced = series->origin < TMK_ORIGIN_COUNT && series->origin > TMK_UNCORE;
+    EACH_CELL (i, table, series->name, sourced ? series->source : series->unit, TMK_ALIGN_RIGHT) {
+        struct tmk_reading reading = tmk_read(table->view, index, table->rows[i]);
+        put_reading(&table->grid.text, &reading, 1,
+                    tmk_is_ratio(series) ? tmk_put_figure : tmk_put_count);
+    }
+    add_qualifiers(table, index, false);
+}
+
+/* Parts of the two figures, such as flops_dp, are not missed where the whole has its own answer. */
+static bool is_missed(const struct tmk_report_table *table, int index)
+{
+    const struct tmk_series *series = &table->view->profile->series[index];
+    int best = tmk_series_named(table->view->profile, series->name);
+    return best == index && !tmk_is_ratio(series) &&
+           strncmp(series->name, "flops", strlen("flops")) != 0 &&
+           strncmp(series->name, "bytes", strlen("bytes")) != 0;
+}
+
+void tmk_table_metrics(struct tmk_report_table *table)
+{
+    const struct tmk_view *view = table->view;
+    add_names(table);
+    for (size_t i = 0; i < view->column_count; i++) {
+        int index = view->columns[i];
+        const struct tmk_series *series = &view->profile->series[index];
+        if (tmk_is_figure_source(view->profile, series) || tmk_socket_of(series) >= 0)
+            continue;
+        if (tmk_is_event(series) || has_values(table, index)) {
+            add_metric(table, index);
+        } else if (is_missed(table, index)) {
+            struct tmk_reading reading = tmk_read(view, index, TMK_TOTAL_ROW);
+            tmk_legend_observe(table->legend, series, &reading);
+        }
+    }
+}
