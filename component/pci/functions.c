@@ -1,5 +1,6 @@
 #include "component/pci/functions.h"
 
+#include "component/pci/packages.h"
 #include "component/text.h"
 
 #include <dirent.h>
@@ -75,7 +76,8 @@ struct tmk_pci_node tmk_pci_scan(void)
     return node;
 }
 
-/* The UBox knows its own node id, and holds a map from package to node id. */
+/* The UBox knows its own node id, and holds a map from package to node id. Until
+ * tmk_pci_locate renumbers it, `socket` is that package. */
 static int ask_ubox(const struct tmk_pci_generation *generation, struct tmk_pci_function *ubox)
 {
     uint32_t node, map;
@@ -96,14 +98,11 @@ static int ask_ubox(const struct tmk_pci_generation *generation, struct tmk_pci_
 static int ask_firmware(const struct tmk_pci_function *function)
 {
     char cpus[4096];
-    long numa_node, package;
+    long numa_node;
     if (!tmk_read_number(&numa_node, DEVICES "/%s/numa_node", function->address) || numa_node < 0 ||
-        !tmk_read_text(cpus, sizeof cpus, DEVICES "/%s/local_cpulist", function->address) ||
-        !*cpus ||
-        !tmk_read_number(&package, CPUS "/cpu%ld/topology/physical_package_id",
-                         strtol(cpus, NULL, 10)))
+        !tmk_read_text(cpus, sizeof cpus, DEVICES "/%s/local_cpulist", function->address) || !*cpus)
         return -1;
-    return (int)package;
+    return tmk_package_of_cpu(strtol(cpus, NULL, 10));
 }
 
 /* As on Cascade Lake-AP, where the UBoxes number dies instead. */
@@ -149,9 +148,10 @@ int tmk_pci_locate(struct tmk_pci_node *node)
         else
             taken |= 1U << function->socket;
     }
-    for (function = node->functions; function < end && !map_holds; function++)
+    for (function = node->functions; function < end; function++)
         if (!function->kind)
-            function->socket = ask_firmware(function);
+            function->socket =
+                tmk_socket_of_package(map_holds ? function->socket : ask_firmware(function));
     for (function = node->functions; function < end; function++)
         if (function->kind && (function->socket = socket_of_box(node, function)) < 0)
             return TMK_PCI_UNPLACED;

@@ -1,5 +1,6 @@
 pci_sources = component/pci/events.c component/pci/events.h component/pci/functions.c \
 	component/pci/functions.h component/pci/ledger.c component/pci/ledger.h \
+	component/pci/packages.c component/pci/packages.h \
 	component/pci/table.c component/pci/table.h component/pci/taps.c component/pci/taps.h
 libcomponent_la_SOURCES += $(pci_sources)
 

@@ -1,14 +1,12 @@
 #include "component/pci/taps.h"
 
 #include "component/clock.h"
-#include "component/descriptors.h"
 #include "component/pci/events.h"
 #include "component/pci/ledger.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { SAVED_CONTROL, SAVED_SETTING, SAVED_GENERATION, SAVED_KIND };
 enum { DRIVEN = EADDRINUSE, UNCLOCKED = ETIME, TICK_PATIENCE_NS = 2000000 };
@@ -136,8 +134,7 @@ static enum tmk_reach open_taps(const struct tmk_pci_node *node, const struct tm
             continue;
         struct tmk_tap *tap = tmk_taps_add(taps);
         if (!tap) {
-            while (taps->count > first)
-                tmk_pci_tap_close(&taps->items[--taps->count]);
+            tmk_taps_drop(taps, first, true);
             return explain(ENOMEM, reason);
         }
         tap->kind = TMK_TAP_PCI;
@@ -196,13 +193,6 @@ void tmk_pci_tap_restore(const struct tmk_tap *tap)
         &tmk_pci_generations[tap->saved[SAVED_GENERATION]];
     tmk_pci_give_back(&(struct tmk_pci_box){generation, &generation->kinds[tap->saved[SAVED_KIND]],
                                             tap->fd, tap->lease});
-}
-
-void tmk_pci_tap_close(const struct tmk_tap *tap)
-{
-    tmk_pci_tap_restore(tap);
-    tmk_descriptor_close(tap->fd);
-    tmk_descriptor_close(tap->lease);
 }
 
 bool tmk_pci_restore_abandoned(char reason[TMK_REASON_SIZE])

@@ -4,9 +4,6 @@
 
 #include "component/uncore/boxes.h"
 
-/* Restores the box, and closes the tap's descriptors. */
-void tmk_pci_tap_close(const struct tmk_tap *tap);
-
 /* Restores every box that a killed job left counting, and that nobody uses now. */
 bool tmk_pci_restore_abandoned(char reason[TMK_REASON_SIZE]);
 

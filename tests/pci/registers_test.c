@@ -56,12 +56,7 @@ static struct meter start(struct tmk_box_request request)
     return meter;
 }
 
-static void stop(struct meter *meter)
-{
-    for (size_t i = 0; i < meter->taps.count; i++)
-        tmk_pci_tap_close(&meter->taps.items[i]);
-    free(meter->taps.items);
-}
+static void stop(struct meter *meter) { tmk_taps_close(&meter->taps, true); }
 
 static void expect_refusal(struct tmk_box_request request, enum tmk_reach reach, const char *why)
 {
@@ -247,6 +242,41 @@ static void test_refusals(void)
     expect_restored();
 }
 
+static void put(const char *folder, const char *name, const char *text)
+{
+    char path[256];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "w");
+    CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static int socket_of_first_channel(void)
+{
+    struct meter meter = start(named(TMK_BOX_MEMORY_READ));
+    int socket = tap_of(&meter, model_find(0, IMC, 0))->socket;
+    stop(&meter);
+    return socket;
+}
+
+/* registers.sh has put CPUs 0 and 2 in package 0, and CPUs 1 and 3 in package 1. */
+static void test_socket_numbers(void)
+{
+    model_build(SKYLAKE);
+    put("/sys/devices/system/cpu/cpu0/topology", "physical_package_id", "1\n");
+    CHECK_EQUAL(socket_of_first_channel(), 1);
+    put("/sys/devices/system/cpu/cpu0/topology", "physical_package_id", "0\n");
+
+    /* When node ids repeat, the firmware's word on which CPUs are near decides. */
+    model_find(0, UBOX, 0)->node = model_find(1, UBOX, 0)->node;
+    for (int socket = 0; socket < 2; socket++) {
+        char folder[64];
+        snprintf(folder, sizeof folder, MODEL_FOLDER "/%s", model_find(socket, UBOX, 0)->address);
+        put(folder, "numa_node", "9\n");
+        put(folder, "local_cpulist", socket ? "1,3\n" : "0,2\n");
+    }
+    CHECK_EQUAL(socket_of_first_channel(), 0);
+}
+
 static void test_boxes_of_others_are_not_touched(void)
 {
     model_build(BROADWELL);
@@ -338,6 +368,7 @@ int main(void)
     test_a_carry_between_the_halves();
     test_phantom_and_unreadable_channels();
     test_refusals();
+    test_socket_numbers();
     test_jobs_share_counters();
     test_a_job_killed_at_any_write(HASWELL);
     test_a_job_killed_at_any_write(ICELAKE);
