@@ -6,7 +6,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/markers -I$(srcdir)/componen
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 AM_CXXFLAGS = -Wall -Wextra $(WERROR)
-AM_FCFLAGS =
+AM_FCFLAGS = $(FORTRAN_WARNINGS)
 
 bin_PROGRAMS =
 sbin_PROGRAMS =
@@ -32,6 +32,7 @@ libreport_la_SOURCES =
 nodist_libreport_la_SOURCES =
 libreport_la_LIBADD = $(JANSSON_LIBS) -lm
 marker_sources =
+marker_libraries =
 tool_sources =
 tool_libraries =
 
@@ -68,6 +69,7 @@ include $(srcdir)/tools/run/local.mk
 include $(srcdir)/tools/local.mk
 include $(srcdir)/examples/local.mk
 include $(srcdir)/tests/rigs/local.mk
+include $(srcdir)/tests/fuzz/local.mk
 include $(srcdir)/tests/local.mk
 
 # Writes one ENTRY(name) line per word, and keeps the file's date when nothing changed.
@@ -88,3 +90,6 @@ substitute = $(MKDIR_P) $(@D) && sed -e 's|@prefix[@]|$(prefix)|g' -e 's|@libdir
 	-e 's|@bindir[@]|$(bindir)|g' -e 's|@sbindir[@]|$(sbindir)|g' \
 	-e 's|@includedir[@]|$(includedir)|g' -e 's|@datadir[@]|$(datadir)|g' \
 	-e 's|@VERSION[@]|$(VERSION)|g'
+
+.PHONY: built-sources
+built-sources: config.h $(BUILT_SOURCES)

@@ -19,7 +19,6 @@ PKG_INSTALLDIR
 
 AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([tallymark needs Linux])])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
-AM_CONDITIONAL([HAVE_FORTRAN], [test -n "$FC"])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
@@ -28,6 +27,9 @@ PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
              [AC_MSG_ERROR([libpfm4 was not found (Debian: libpfm4-dev)])])
+
+AC_CHECK_HEADERS([sys/sdt.h])
+TMK_FEATURE([Trace probes], [$ac_cv_header_sys_sdt_h], [needs sys/sdt.h (Debian: systemtap-sdt-dev)])
 
 TMK_CHECK_COUNTERS
 TMK_CHECK_FORTRAN

@@ -1,0 +1,13 @@
+libtallymark_la_SOURCES += fortran/markers.c fortran/queries.c fortran/strings.h
+
+# Not beside tallymark.h: pkg-config drops -I/usr/include, and Fortran compilers do not look there.
+moduledir = $(includedir)/tallymark
+dist_module_DATA = fortran/tallymark.F90
+
+if HAVE_FORTRAN
+nodist_module_DATA = fortran/tallymark.mod
+CLEANFILES += fortran/tallymark.mod fortran/module.o
+fortran/tallymark.mod: $(dist_module_DATA)
+	$(AM_V_GEN)$(MKDIR_P) fortran && cd fortran && \
+	  $(FC) $(AM_FCFLAGS) $(FCFLAGS) -c $(abs_srcdir)/fortran/tallymark.F90 -o module.o && touch tallymark.mod
+endif

@@ -18,6 +18,8 @@ struct tmk_key {
     size_t length;
 };
 
+TMK_INLINE size_t tmk_length_of(const char *text) { return text ? strlen(text) : 0; }
+
 TMK_INLINE uint64_t tmk_load(const char *bytes, size_t size)
 {
     uint64_t word = 0;

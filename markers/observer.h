@@ -28,8 +28,9 @@ extern const struct tmk_observer *const tmk_observers[];
         if ((*each_)->hook)                                                                        \
     (*each_)->hook arguments
 
-/* From `thread_started`: has `moved` called whenever this thread's innermost region changes. It
- * runs inside the markers, so it keeps errno and takes no lock. A thread has one watcher. */
+/* From `thread_started`, at the root: has `moved` called whenever this thread's innermost region
+ * changes. It runs inside the markers, so it keeps errno and takes no lock. A thread has one
+ * watcher. */
 typedef void tmk_moved_fn(void *state, const struct tmk_path *to);
 void tmk_watch_this_thread(tmk_moved_fn *moved, void *state);
 

@@ -72,6 +72,11 @@ TALLYMARK_API int tallymark_read_metric(const char *name, const char *metric, do
 /* Prints this process's table so far, and saves its profile unless `path` is NULL. */
 TALLYMARK_API int tallymark_report(const char *path);
 
+/* Gives sampled data addresses in this range a name. A size of 0 forgets the name. */
+TALLYMARK_API int tallymark_name_array(const char *name, const void *address, size_t bytes);
+TALLYMARK_API int tallymark_name_array_n(const char *name, size_t length, const void *address,
+                                         size_t bytes);
+
 TALLYMARK_API const char *tallymark_strerror(int error);
 
 #if defined(__GNUC__) && defined(__OPTIMIZE__)
@@ -109,6 +114,10 @@ static inline int tallymark_off_(int result) { return result; }
 #define tallymark_read_metric(name, metric, value)                                                 \
     TALLYMARK_OFF_(name, value, TALLYMARK_OFF_(metric, 0, TALLYMARK_ERROR_NOT_MEASURED))
 #define tallymark_report(path) TALLYMARK_OFF_(path, 0, 0)
+#define tallymark_name_array(name, address, bytes)                                                 \
+    TALLYMARK_OFF_(name, address, TALLYMARK_OFF_(bytes, 0, 0))
+#define tallymark_name_array_n(name, length, address, bytes)                                       \
+    tallymark_name_array(name, address, (length) + (bytes))
 #define tallymark_strerror(error) ((void)(error), "tallymark is compiled out")
 
 #endif

@@ -1,0 +1,151 @@
+#include "markers/output.h"
+
+#include "component/job.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define EXTENSION ".tallymark.json"
+
+enum { MOST_RENAMES = 1000 };
+
+static char *joined(const char *folder, const char *name, size_t length)
+{
+    char *path;
+    const char *slash = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
+    return asprintf(&path, "%s%s%.*s", folder, slash, (int)length, name) < 0 ? NULL : path;
+}
+
+static char *default_name_in(const char *folder, const char *program)
+{
+    char name[256];
+    const char *job = tmk_job()->name;
+    if (*job)
+        snprintf(name, sizeof name, "%.120s.%s" EXTENSION, program, job);
+    else
+        snprintf(name, sizeof name, "%.120s.%ld" EXTENSION, program, (long)getpid());
+    return joined(folder, name, strlen(name));
+}
+
+char *tmk_output_path(const char *setting, const char *program, bool *is_ours)
+{
+    setting = setting ? setting : "";
+    while (isspace((unsigned char)*setting))
+        setting++;
+    size_t length = strlen(setting);
+    while (length && isspace((unsigned char)setting[length - 1]))
+        length--;
+
+    char *here = *setting == '/' ? NULL : getcwd(NULL, 0);
+    char *path = joined(here ? here : "", setting, length);
+    free(here);
+    struct stat status;
+    *is_ours = path && (!length || setting[length - 1] == '/' ||
+                        (!stat(path, &status) && S_ISDIR(status.st_mode)));
+    if (!*is_ours)
+        return path;
+    char *named = default_name_in(path, *program ? program : "program");
+    free(path);
+    return named;
+}
+
+static size_t stem_length(const char *path)
+{
+    static const char *const extensions[] = {EXTENSION, ".json"};
+    size_t length = strlen(path);
+    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++) {
+        size_t size = strlen(extensions[i]);
+        if (length > size && !strcmp(path + length - size, extensions[i]))
+            return length - size;
+    }
+    return length;
+}
+
+char *tmk_tagged_path(const char *path, const char *tag, int number)
+{
+    char *tagged;
+    size_t stem = stem_length(path);
+    return asprintf(&tagged, "%.*s%s%d%s", (int)stem, path, tag, number, path + stem) < 0 ? NULL
+                                                                                          : tagged;
+}
+
+static void put_printable(const char *text, FILE *out)
+{
+    for (; *text; text++)
+        fputc((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, out);
+}
+
+static bool save(const struct tmk_profile *profile, const char *path, bool replace, FILE *outcome)
+{
+    char error[TMK_ERROR_SIZE] = "out of memory", *renamed = NULL;
+    bool saved = tmk_profile_save(profile, path, replace, error);
+    for (int number = 2; !saved && !replace && errno == EEXIST && number < MOST_RENAMES; number++) {
+        free(renamed);
+        if (!(renamed = tmk_tagged_path(path, "-", number)))
+            break;
+        saved = tmk_profile_save(profile, renamed, false, error);
+    }
+    fputs(saved ? "Profile: " : "The profile was NOT saved: ", outcome);
+    put_printable(!saved ? error : renamed ? renamed : path, outcome);
+    fputs(saved ? "\n" : ". Set TALLYMARK_OUTPUT to a path that can be written.\n", outcome);
+    free(renamed);
+    return saved;
+}
+
+/* One write keeps the table whole among other ranks' lines. A closed pipe or a file size limit
+ * must not kill the program, so the signals that they raise are taken back. */
+static void write_to_stderr(const char *text, size_t size)
+{
+    sigset_t fatal, before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    while (size) {
+        ssize_t written = write(STDERR_FILENO, text, size);
+        if (written > 0) {
+            text += written;
+            size -= (size_t)written;
+        } else if (errno == EPIPE || errno == EFBIG) {
+            sigdelset(&fatal, errno == EPIPE ? SIGXFSZ : SIGPIPE);
+            sigtimedwait(&fatal, NULL, &(struct timespec){0, 0});
+            break;
+        } else if (errno != EINTR &&
+                   (errno != EAGAIN ||
+                    poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 1000) < 1)) {
+            break;
+        }
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+bool tmk_save_and_print(struct tmk_profile *profile, const char *path, bool replace)
+{
+    static const char no_memory[] = "tallymark: there was no memory left to make the table\n";
+    char *text = NULL;
+    size_t size = 0;
+    bool saved = false, printed = false;
+    FILE *out = profile ? open_memstream(&text, &size) : NULL;
+    if (out) {
+        tmk_profile_find_ceilings(profile);
+        printed = tmk_profile_print(profile, out);
+        saved = path && save(profile, path, replace, out);
+        fclose(out);
+    } else if (profile && path) {
+        char error[TMK_ERROR_SIZE];
+        saved = tmk_profile_save(profile, path, replace, error);
+    }
+    if (!printed)
+        write_to_stderr(no_memory, sizeof no_memory - 1);
+    if (text)
+        write_to_stderr(text, size);
+    free(text);
+    return saved;
+}

@@ -1,0 +1,216 @@
+#include "markers/process.h"
+
+#include "markers/courtesy.h"
+#include "markers/interpose.h"
+#include "markers/output.h"
+#include "markers/threads.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <strings.h>
+
+struct tmk_process tmk_process;
+atomic_bool tmk_off;
+
+static atomic_bool measuring, wants_table, activated, finished;
+static atomic_int job_rank, job_ranks;
+
+/* Only the OpenMP runtime calls this, so nothing else would draw it from the static archive. */
+static __attribute__((used)) __typeof__(ompt_start_tool) *const keep_tool = ompt_start_tool;
+
+static bool is_one_of(const char *text, const char *const *words)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    for (; *words; words++)
+        if (strlen(*words) == length && !strncasecmp(text, *words, length))
+            return true;
+    return false;
+}
+
+static bool is_enabled(void)
+{
+    static const char *const off[] = {"0", "off", "no", "false", NULL};
+    static const char *const on[] = {"", "1", "on", "yes", "true", NULL};
+    const char *setting = secure_getenv("TALLYMARK_ENABLE");
+    if (!setting || is_one_of(setting, on))
+        return true;
+    if (is_one_of(setting, off))
+        return false;
+    tmk_host_note("TALLYMARK_ENABLE='%.40s' is neither 0 nor 1, so measuring stayed on", setting);
+    return true;
+}
+
+static void at_exit(int status, void *unused)
+{
+    (void)unused;
+    if (tmk_process.forked || !wants_table || finished)
+        return;
+    if (job_ranks) {
+        TMK_NOTIFY(rank_exiting, (status));
+        return;
+    }
+    struct tmk_profile *profile = tmk_host_snapshot(status ? TMK_EARLY_EXIT : TMK_FINAL);
+    tmk_host_finish(tmk_host_publish(profile, NULL));
+    tmk_profile_free(profile);
+}
+
+/* The child's counters would still count the parent, and its profile would replace the parent's. */
+static void in_forked_child(void)
+{
+    if (tmk_process.forked)
+        return;
+    tmk_process.forked = true;
+    tmk_off = true;
+    measuring = false;
+    tmk_abandon_threads();
+    TMK_NOTIFY(forked, ());
+}
+
+/* Exit handlers, thread destructors and redirected calls all point into this object. */
+static void stay_loaded(void)
+{
+    Dl_info self;
+    if (dladdr(&tmk_process, &self) &&
+        !dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+        dlerror();
+}
+
+static void take_notice(void *unused, const char *text)
+{
+    (void)unused;
+    tmk_host_note("%s", text);
+}
+
+static bool make_plan(void)
+{
+    const char *events = secure_getenv("TALLYMARK_EVENTS");
+    tmk_process.events = events ? strdup(events) : NULL;
+    if (&tmk_launcher)
+        tmk_launcher.starting();
+    tmk_process.plan = tmk_plan_new(events, TMK_PLAN_SHARES, take_notice, NULL);
+    return tmk_process.plan;
+}
+
+/* Set while this thread is starting the process: a library that we load may call a marker. */
+static _Thread_local __attribute__((tls_model("initial-exec"))) bool starting;
+
+static void start(void)
+{
+    struct tmk_courtesy saved;
+    tmk_step_in(&saved);
+    starting = true;
+    tmk_clock_start();
+    tmk_process.output =
+        tmk_output_path(secure_getenv("TALLYMARK_OUTPUT"), program_invocation_short_name,
+                        &tmk_process.output_is_ours);
+    stay_loaded();
+    if (is_enabled() && make_plan() && tmk_start_threads() && !on_exit(at_exit, NULL) &&
+        !pthread_atfork(NULL, NULL, in_forked_child)) {
+        tmk_redirect_thread_creation();
+        tmk_redirect_openmp();
+        TMK_NOTIFY(started, ());
+        measuring = true;
+    } else {
+        tmk_off = true;
+    }
+    starting = false;
+    tmk_step_out(&saved);
+}
+
+bool tmk_start_process(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!starting)
+        pthread_once(&once, start);
+    return measuring;
+}
+
+bool tmk_is_measuring(void) { return measuring; }
+
+/* Starts the whole-run row before main and the program's own constructors. */
+static __attribute__((constructor(101))) void on_load(void)
+{
+    if (!&tmk_launcher || tmk_launcher.measures_from_start())
+        tmk_adopt_this_thread();
+}
+
+bool tmk_host_enabled(void) { return tmk_start_process(); }
+
+void tmk_host_activate(void)
+{
+    if (!tmk_start_process() || atomic_exchange(&activated, true))
+        return;
+    struct tmk_courtesy saved;
+    tmk_step_in(&saved);
+    wants_table = true;
+    tmk_adopt_this_thread();
+    TMK_NOTIFY(activated, ());
+    tmk_step_out(&saved);
+}
+
+/* The kernel blocks a signal while its handler runs. */
+static bool may_be_in_handler(void)
+{
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigismember(&blocked, number) == 1 && !sigaction(number, NULL, &action) &&
+            action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
+            return true;
+    }
+    return false;
+}
+
+void tmk_activate_unless_in_handler(void)
+{
+    if (activated)
+        return;
+    int saved_errno = errno;
+    wants_table = true;
+    if (!may_be_in_handler())
+        tmk_host_activate();
+    errno = saved_errno;
+}
+
+void tmk_host_join_job(int rank, int job_size, const char *path)
+{
+    bool on = tmk_start_process();
+    const char *own_copy = path ? strdup(path) : NULL;
+    if (own_copy)
+        tmk_process.output = own_copy;
+    job_rank = rank;
+    job_ranks = job_size;
+    if (&tmk_launcher)
+        tmk_launcher.joined();
+    if (!on)
+        return;
+    TMK_NOTIFY(joined_job, (rank, job_size));
+    tmk_host_activate();
+}
+
+bool tmk_rank_in_job(int *rank, int *job_size)
+{
+    int size = job_ranks;
+    *rank = job_rank;
+    *job_size = size ? size : 1;
+    return size;
+}
+
+const char *tmk_host_output_path(void)
+{
+    tmk_start_process();
+    return tmk_process.output;
+}
+
+void tmk_host_finish(bool saved)
+{
+    if (!atomic_exchange(&finished, true) && measuring)
+        TMK_NOTIFY(finished, (saved));
+}

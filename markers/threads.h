@@ -1,0 +1,23 @@
+/* The measured threads of the process, and the totals of those that have ended. */
+#ifndef TMK_THREADS_H
+#define TMK_THREADS_H
+
+#include "markers/lock.h"
+#include "markers/thread.h"
+
+struct tmk_threads {
+    struct tmk_lock lock;
+    struct tmk_thread *first, *last;
+    struct tmk_profile *ended; /* NULL until one has */
+    bool some_unmeasured;      /* so sums over all threads fall short */
+    double pair_ticks;
+};
+
+extern struct tmk_threads tmk_threads;
+
+bool tmk_start_threads(void);
+
+/* In a forked child. */
+void tmk_abandon_threads(void);
+
+#endif
