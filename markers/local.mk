@@ -7,7 +7,7 @@ libtallymark_la_SOURCES = $(marker_sources) \
 	markers/loans.c markers/loans.h markers/lock.c markers/lock.h markers/notes.c \
 	markers/observer.c markers/observer.h markers/ompt.c markers/output.c markers/output.h \
 	markers/path.c markers/path.h markers/process.c markers/process.h markers/pthreads.c \
-	markers/publish.c markers/query.c markers/query.h markers/reset.c \
+	markers/publish.c markers/query.c markers/query.h markers/reset.c markers/settings.c markers/settings.h \
 	markers/regions.c markers/regions.h markers/rows.c markers/rows.h \
 	markers/snapshot.c markers/snapshot.h markers/sums.c markers/sums.h markers/table.c \
 	markers/table.h markers/team.c markers/team.h markers/thread.h markers/threads.c \

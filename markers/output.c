@@ -1,8 +1,8 @@
 #include "markers/output.h"
 
 #include "component/job.h"
+#include "markers/settings.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -36,13 +36,8 @@ static char *default_name_in(const char *folder, const char *program)
 
 char *tmk_output_path(const char *setting, const char *program, bool *is_ours)
 {
-    setting = setting ? setting : "";
-    while (isspace((unsigned char)*setting))
-        setting++;
-    size_t length = strlen(setting);
-    while (length && isspace((unsigned char)setting[length - 1]))
-        length--;
-
+    size_t length;
+    setting = tmk_bare_setting(setting, &length);
     char *here = *setting == '/' ? NULL : getcwd(NULL, 0);
     char *path = joined(here ? here : "", setting, length);
     free(here);

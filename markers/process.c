@@ -3,13 +3,12 @@
 #include "markers/courtesy.h"
 #include "markers/interpose.h"
 #include "markers/output.h"
+#include "markers/settings.h"
 #include "markers/threads.h"
 
-#include <ctype.h>
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <strings.h>
 
 struct tmk_process tmk_process;
 atomic_bool tmk_off;
@@ -20,30 +19,12 @@ static atomic_int job_rank, job_ranks;
 /* Only the OpenMP runtime calls this, so nothing else would draw it from the static archive. */
 static __attribute__((used)) __typeof__(ompt_start_tool) *const keep_tool = ompt_start_tool;
 
-static bool is_one_of(const char *text, const char *const *words)
-{
-    while (isspace((unsigned char)*text))
-        text++;
-    size_t length = strlen(text);
-    while (length && isspace((unsigned char)text[length - 1]))
-        length--;
-    for (; *words; words++)
-        if (strlen(*words) == length && !strncasecmp(text, *words, length))
-            return true;
-    return false;
-}
-
 static bool is_enabled(void)
 {
-    static const char *const off[] = {"0", "off", "no", "false", NULL};
-    static const char *const on[] = {"", "1", "on", "yes", "true", NULL};
-    const char *setting = secure_getenv("TALLYMARK_ENABLE");
-    if (!setting || is_one_of(setting, on))
-        return true;
-    if (is_one_of(setting, off))
-        return false;
-    tmk_host_note("TALLYMARK_ENABLE='%.40s' is neither 0 nor 1, so measuring stayed on", setting);
-    return true;
+    enum tmk_switch setting = tmk_enable_setting();
+    if (setting == TMK_SWITCH_UNCLEAR)
+        tmk_host_note("TALLYMARK_ENABLE is neither 0 nor 1, so measuring stayed on");
+    return setting != TMK_SWITCH_OFF;
 }
 
 static void at_exit(int status, void *unused)

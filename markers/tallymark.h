@@ -72,7 +72,7 @@ TALLYMARK_API int tallymark_read_metric(const char *name, const char *metric, do
 /* Prints this process's table so far, and saves its profile unless `path` is NULL. */
 TALLYMARK_API int tallymark_report(const char *path);
 
-/* Gives sampled data addresses in this range a name. A size of 0 forgets the name. */
+/* Charges sampled data addresses in this range to the name; an empty name forgets the range. */
 TALLYMARK_API int tallymark_name_array(const char *name, const void *address, size_t bytes);
 TALLYMARK_API int tallymark_name_array_n(const char *name, size_t length, const void *address,
                                          size_t bytes);
