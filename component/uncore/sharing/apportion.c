@@ -174,12 +174,15 @@ void tmk_apportion(struct tmk_sharing *sharing, const uint64_t *gains, uint64_t 
         if (tmk_sharing_uses(sharing, value) && is_first_of_its_socket(sharing, value))
             apportion_socket(&epoch, sharing->values[value].socket);
 
+    bool had_traffic = false; /* without it, no core's misses belong to this epoch */
+    for (size_t value = 0; value < sharing->spec.count; value++)
+        had_traffic |= gains[value] && sharing->values[value].is_memory_traffic;
     EACH_CLAIMANT(claimant, &epoch)
     {
         struct tmk_account *account = claimant->account;
         for (unsigned level = claimant->clear_depth + 1; level <= claimant->depth; level++)
             atomic_fetch_add(&account->muddled[level], ticks);
-        if (sharing->follows_core && (claimant->pools || claimant->activity >= TMK_BUSY_OUTSIDE)) {
+        if (had_traffic && (claimant->pools || claimant->activity >= TMK_BUSY_OUTSIDE)) {
             add(&account->active_ticks, ticks);
             add(&account->pooled_ticks, claimant->pools ? ticks : 0);
         }

@@ -105,11 +105,17 @@ static bool take_census(struct tmk_sharing *sharing, uint64_t now)
     return was_at_work;
 }
 
-/* One slow reading, such as one that lost its CPU, must not slow down all that follow. */
-static void learn_cost(struct tmk_ledger *ledger, uint64_t measured)
+/* Beyond what can be timed, a reading makes every other thread collect its credit. */
+static uint64_t with_aftermath(const struct tmk_sharing *sharing, uint64_t measured)
 {
-    uint64_t cost = TMK_GET(ledger->cost);
-    TMK_SET(ledger->cost, (7 * cost + (measured < 4 * cost ? measured : 4 * cost)) / 8 + 1);
+    return measured + (uint64_t)(sharing->ticks_per_ms / 1000) + 1;
+}
+
+/* One slow reading, such as one that lost its CPU, must not slow down all that follow. */
+static void learn_cost(struct tmk_sharing *sharing, uint64_t measured)
+{
+    uint64_t cost = TMK_GET(sharing->ledger->cost), latest = with_aftermath(sharing, measured);
+    TMK_SET(sharing->ledger->cost, (7 * cost + (latest < 4 * cost ? latest : 4 * cost)) / 8);
 }
 
 static void close_epoch(struct tmk_sharing *sharing)
@@ -129,7 +135,7 @@ static void close_epoch(struct tmk_sharing *sharing)
     }
     uint64_t stamp = start > before ? start : before + 1;
     tmk_apportion(sharing, gains, stamp - before, stranger);
-    learn_cost(ledger, tmk_since(sampled, start) + tmk_since(tmk_clock_now(), counted));
+    learn_cost(sharing, tmk_since(sampled, start) + tmk_since(tmk_clock_now(), counted));
     atomic_store(&ledger->stamp, stamp);
 }
 
@@ -211,7 +217,7 @@ static void start_ledger(void *context, struct tmk_node_memory *memory)
         uint64_t taken = tmk_since(tmk_clock_now(), start);
         cost = taken < cost ? taken : cost;
     }
-    TMK_SET(sharing->ledger->cost, cost + (uint64_t)(sharing->ticks_per_ms / 1000));
+    TMK_SET(sharing->ledger->cost, with_aftermath(sharing, cost));
     TMK_SET(sharing->ledger->stamp, tmk_clock_now());
     TMK_SET(sharing->offset_lag, 0);
 }

@@ -25,7 +25,7 @@ enum {
     MEMORY_BITS = 11,   /* of a place, to find the length of its last visit */
     LENGTH_MASK = 0x3f, /* of an entry: log2 of that length, or 0 if short. The rest is a tag */
 };
-static const double least_period_ms = 0.5;
+static const double least_period_ms = 0.5, least_epoch_ms = 0.05;
 
 /* An open region, as it stood when it began. */
 struct frame {
@@ -97,6 +97,7 @@ static void consider_reading(struct tmk_sharing *sharing, _Atomic uint64_t *paid
     uint64_t cost = TMK_GET(sharing->ledger->cost), price = TMK_PAYBACK * cost;
     uint64_t age = tmk_since(now, atomic_load(&sharing->ledger->stamp));
     uint64_t period = period_of(sharing), tolerance = larger(cost, length / EDGE_SHARE);
+    tolerance = larger(tolerance, (uint64_t)(least_epoch_ms * sharing->ticks_per_ms));
     uint64_t credit = (length >= price ? BURST : BURST / 2) * price;
     if (length >= SHORT_COSTS * cost / 2 && age > tolerance && tolerance < period &&
         TMK_GET(*paid_until) <= now + credit) {
