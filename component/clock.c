@@ -73,3 +73,17 @@ double tmk_clock_ns_per_tick(void)
     while (now.ns - origin.ns < SHORTEST_CALIBRATION_NS);
     return (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks);
 }
+
+struct tmk_rate tmk_clock_rate(void)
+{
+    const uint64_t longest_span = 1ULL << 32, most_ns = UINT64_MAX >> TMK_RATE_SHIFT;
+    if (!tmk_clock_is_cycles)
+        return (struct tmk_rate){1 << TMK_RATE_SHIFT, longest_span};
+    struct instant now = read_both_clocks();
+    uint64_t ticks = now.ticks - origin.ticks, ns = now.ns - origin.ns;
+    /* The two clocks' jitter is multiplied by the span over the time calibrated. */
+    uint64_t span = ticks < longest_span / 8 ? ticks * 8 : longest_span;
+    for (; ns > most_ns; ns >>= 1)
+        ticks >>= 1;
+    return (struct tmk_rate){ticks ? (ns << TMK_RATE_SHIFT) / ticks : 0, span};
+}

@@ -35,4 +35,14 @@ static inline uint64_t tmk_clock_now(void)
  * first 200 microseconds it waits for them to pass. */
 double tmk_clock_ns_per_tick(void);
 
+enum { TMK_RATE_SHIFT = 24 };
+
+/* ns = ticks * multiplier >> TMK_RATE_SHIFT, to well within a microsecond for `span` ticks. */
+struct tmk_rate {
+    uint64_t multiplier, span;
+};
+
+/* Never waits, and uses no floating point, which would add to the FLOPs being counted. */
+struct tmk_rate tmk_clock_rate(void);
+
 #endif

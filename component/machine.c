@@ -1,7 +1,8 @@
 #include "component/machine.h"
 
-#include "component/text.h"
+#include "component/perf/pmu.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -129,7 +130,8 @@ int tmk_socket_of_cpu(int number)
 hwloc_bitmap_t tmk_read_cpu_list(const char *path)
 {
     char list[8192];
-    hwloc_bitmap_t cpus = tmk_read_text(list, sizeof list, "%s", path) ? hwloc_bitmap_alloc() : NULL;
+    hwloc_bitmap_t cpus =
+        tmk_read_text(list, sizeof list, "%s", path) ? hwloc_bitmap_alloc() : NULL;
     if (cpus && (hwloc_bitmap_list_sscanf(cpus, list) != 0 || hwloc_bitmap_weight(cpus) < 0)) {
         hwloc_bitmap_free(cpus);
         return NULL;
@@ -138,3 +140,11 @@ hwloc_bitmap_t tmk_read_cpu_list(const char *path)
 }
 
 hwloc_bitmap_t tmk_online_cpus(void) { return tmk_read_cpu_list("/sys/devices/system/cpu/online"); }
+
+hwloc_bitmap_t tmk_pmu_cpus(const char *pmu)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, TMK_PMU_FOLDER "/%s/%s", pmu,
+             tmk_pmu_has(pmu, "cpumask") ? "cpumask" : "cpus");
+    return tmk_read_cpu_list(path);
+}

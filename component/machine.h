@@ -32,5 +32,7 @@ int tmk_socket_of_cpu(int cpu);
 /* A file that holds a list such as 0-3,8. The caller calls hwloc_bitmap_free. NULL on failure. */
 hwloc_bitmap_t tmk_read_cpu_list(const char *path);
 hwloc_bitmap_t tmk_online_cpus(void);
+/* Those in a kernel PMU's `cpumask`, else in its `cpus`. */
+hwloc_bitmap_t tmk_pmu_cpus(const char *pmu);
 
 #endif

@@ -9,6 +9,7 @@
 #ifndef TMK_PLAN_H
 #define TMK_PLAN_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct tmk_source;
@@ -77,5 +78,8 @@ const struct tmk_counter *tmk_plan_counter(const struct tmk_plan *plan, size_t i
 
 /* The number of 64-bit words in a reading; 0 when only time is measured. */
 size_t tmk_plan_width(const struct tmk_plan *plan);
+
+/* Whether all the counters can run at once, without multiplexing. Asks the kernel. */
+bool tmk_plan_fits(const struct tmk_plan *plan);
 
 #endif

@@ -35,7 +35,8 @@ struct tmk_figure {
     /* The coverage is observed / possible; both add up over threads. Zero when not applicable. */
     double observed, possible;
     unsigned doubts;
-    /* On hybrid CPUs, a bit for each kind of core: where the target ran, and where it was counted. */
+    /* On hybrid CPUs, a bit for each kind of core: where the target ran, and where it was counted.
+     */
     unsigned char ran_on, counted_on;
     const char *reason; /* if not NULL there is no value; lives as long as the plan */
 };
@@ -78,6 +79,20 @@ void tmk_reader_peek(const struct tmk_reader *reader, uint64_t *words);
 
 /* The opening thread starts or stops waiting in MPI, where it causes little traffic. */
 void tmk_reader_wait(const struct tmk_reader *reader, uint64_t now, bool waiting);
+
+/* Takes the reader's events off the hardware, or puts them back. Other events run on. */
+void tmk_reader_pause(const struct tmk_reader *reader, bool paused);
+
+/* A short cut around tmk_reader_evaluate: a figure is exactly `factor` times the difference of one
+ * word, as long as the word `guard` has not moved. */
+struct tmk_plain {
+    size_t word, guard;
+    double factor;
+};
+#define TMK_NO_GUARD SIZE_MAX
+
+/* False if the metric has no such form. */
+bool tmk_reader_plain(const struct tmk_reader *reader, size_t metric, struct tmk_plain *plain);
 
 /* A weighted-sum metric over a sum of differences of readings. Any thread may call it. */
 struct tmk_figure tmk_reader_evaluate(const struct tmk_reader *reader, size_t metric,

@@ -34,18 +34,30 @@ struct tmk_source {
                      size_t *width);
     /* Optional: why counter `index` will open for no target, or NULL. */
     const char *(*refusal)(const void *layout, size_t index);
+    /* Optional: what the user should hear of, beyond counters that will not open. */
+    void (*notices)(const void *layout, tmk_notice_fn *notice, void *context);
+    /* Optional, for a source that shares traffic out by the plan's core-estimate of bytes. Where
+     * there is one, the first is called after `prepare` and may widen the reading, and the second
+     * once a reader is open. Such a source is read after the others. */
+    void (*will_follow)(void *layout, size_t *width);
+    void (*follow)(void *state, const struct tmk_reader *reader, size_t metric, size_t first_word);
     void (*release)(void *layout);
 
     /* Once per reader. Sets part->read and part->state; false only when memory runs out. */
     bool (*open)(void *layout, struct tmk_target target, struct tmk_reader_part *part);
     void (*peek)(void *state, uint64_t *words);
     void (*wait)(void *state, uint64_t now, bool waiting); /* optional */
+    void (*pause)(void *state, bool paused);               /* optional */
     /* `index` is the counter's place in the list that `prepare` got. */
     struct tmk_figure (*evaluate)(const void *state, size_t index, const uint64_t *differences);
+    bool (*plain)(const void *state, size_t index, struct tmk_plain *plain); /* optional */
     void (*close)(void *state, bool forked);
 };
 
 /* Every source, in rising order; ends with NULL. */
 const struct tmk_source *const *tmk_sources(void);
+
+/* The events of every source. */
+void tmk_list_events(tmk_event_fn *each, void *context);
 
 #endif

@@ -24,6 +24,16 @@ struct perf_event_attr tmk_perf_attr_in(const struct tmk_perf_event *event, unsi
 
 bool tmk_perf_is_kernel_only(const struct perf_event_attr *attr);
 
+/* A source's claim on an event that it encoded: describes the counter, and gives it a zeroed
+ * encoding of `size` bytes that starts with the event. */
+enum tmk_claim tmk_perf_take(const struct tmk_perf_event *event, struct tmk_counter *counter,
+                             size_t size, char reason[TMK_REASON_SIZE]);
+
+/* The event behind a plan's counter, or NULL if it is not a per-thread perf event. */
+const struct tmk_perf_event *tmk_perf_event_of(const struct tmk_counter *counter);
+
+/* perf's generic hardware events, whether or not this machine has them. */
+void tmk_perf_list_generic(tmk_event_fn *each, void *context);
 void tmk_perf_list_software(tmk_event_fn *each, void *context);
 /* Generic events that open here, the aliases of per-thread PMUs, and libpfm4's events. */
 void tmk_perf_list_hardware(tmk_event_fn *each, void *context);

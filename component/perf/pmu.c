@@ -1,7 +1,5 @@
 #include "component/perf/pmu.h"
 
-#include "component/machine.h"
-
 #include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
@@ -46,14 +44,6 @@ bool tmk_pmu_has(const char *pmu, const char *file)
     return access(path, F_OK) == 0;
 }
 
-hwloc_bitmap_t tmk_pmu_cpus(const char *pmu)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, TMK_PMU_FOLDER "/%s/%s", pmu,
-             tmk_pmu_has(pmu, "cpumask") ? "cpumask" : "cpus");
-    return tmk_read_cpu_list(path);
-}
-
 static bool copy_part(char *to, size_t size, const char *from, size_t length)
 {
     if (length >= size)
@@ -82,8 +72,7 @@ static __u64 *config_word(struct perf_event_attr *attr, const char *name)
     return strcmp(name, "config2") ? NULL : &attr->config2;
 }
 
-/* A format such as config:0-7,32-35 takes the value's low bits first. */
-static bool set_field(struct perf_event_attr *attr, char *format, uint64_t value)
+bool tmk_pmu_set_field(struct perf_event_attr *attr, char *format, uint64_t value)
 {
     __u64 *word = config_word(attr, strsep(&format, ":"));
     if (!word || !format)
@@ -115,7 +104,7 @@ static bool apply_field(const char *pmu, char *term, struct perf_event_attr *att
     else if (!tmk_read_text(format, sizeof format, TMK_PMU_FOLDER "/%s/format/%s", pmu, name))
         return tmk_refuse(reason, "the PMU %s has no event or field '%s'; see tallymark list", pmu,
                           name);
-    else if (!set_field(attr, format, value))
+    else if (!tmk_pmu_set_field(attr, format, value))
         return tmk_refuse(reason, "%#llx does not fit the field %s of the PMU %s",
                           (unsigned long long)value, name, pmu);
     return true;
@@ -147,8 +136,9 @@ bool tmk_pmu_encode(const char *pmu, const char *terms, struct tmk_pmu_event *ev
     *event = (struct tmk_pmu_event){.attr.type = (uint32_t)type, .scale = 1};
     for (char *term; (term = strsep(&rest, ","));) {
         term = tmk_trim(term);
-        bool is_alias = !strchr(term, '=') && tmk_read_text(alias, sizeof alias,
-                                                            TMK_PMU_FOLDER "/%s/events/%s", pmu, term);
+        bool is_alias =
+            !strchr(term, '=') &&
+            tmk_read_text(alias, sizeof alias, TMK_PMU_FOLDER "/%s/events/%s", pmu, term);
         if (is_alias ? !apply_alias(pmu, term, alias, event, reason)
                      : !apply_field(pmu, term, &event->attr, reason))
             return false;

@@ -4,7 +4,6 @@
 
 #include "component/text.h"
 
-#include <hwloc.h>
 #include <linux/perf_event.h>
 
 #define TMK_PMU_FOLDER "/sys/bus/event_source/devices"
@@ -19,10 +18,6 @@ void tmk_pmu_each_alias(const char *pmu, tmk_name_fn *each, void *context);
 
 /* Whether the PMU has a file such as "type", "cpumask" or "events/cas_count_read". */
 bool tmk_pmu_has(const char *pmu, const char *file);
-
-/* The CPUs in the PMU's `cpumask`, else in its `cpus`; NULL if it has neither. The caller calls
- * hwloc_bitmap_free. */
-hwloc_bitmap_t tmk_pmu_cpus(const char *pmu);
 
 struct tmk_pmu_spelling {
     char pmu[TMK_PMU_NAME_SIZE], terms[TMK_TERMS_SIZE], modifiers[16];
@@ -40,6 +35,10 @@ struct tmk_pmu_event {
 /* `terms` is a comma-separated list of aliases, format fields and config, config1 or config2. */
 bool tmk_pmu_encode(const char *pmu, const char *terms, struct tmk_pmu_event *event,
                     char reason[TMK_REASON_SIZE]);
+
+/* A format such as config:0-7,32-35, which is consumed, takes the value's low bits first. False if
+ * the value does not fit. */
+bool tmk_pmu_set_field(struct perf_event_attr *attr, char *format, uint64_t value);
 
 /* The PMU of one kind of core. Hybrid CPUs have several. */
 struct tmk_core_pmu {
