@@ -1,0 +1,223 @@
+/* The counts of code that `tallymark instrument` compiled, as a source of counters. */
+#include "component/source.h"
+
+#include "component/clock.h"
+#include "component/instrumented/modules.h"
+
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum word {
+    FLOPS_DP,
+    FLOPS_SP,
+    FLOPS_VECTOR,
+    READ,
+    WRITTEN,
+    EVENTS,
+    TICKS = EVENTS,
+    UNSEEN,
+    UNSURE,
+    WORDS
+};
+
+static const struct {
+    const char *name, *unit, *description;
+} events[EVENTS] = {
+    {"instrumented::flops_dp", "", "double-precision operations in instrumented code"},
+    {"instrumented::flops_sp", "", "single-precision operations in instrumented code"},
+    {"instrumented::flops_vector", "", "operations of vector instructions in instrumented code"},
+    {"instrumented::bytes_read", "bytes", "loaded by instrumented code; not DRAM traffic"},
+    {"instrumented::bytes_written", "bytes", "stored by instrumented code; not DRAM traffic"}};
+
+static const double negligible_share = 0.01;
+static const double most_unsure_share = 0.1; /* beyond it, the coverage is not known */
+
+struct state {
+    struct tmk_counted_thread *thread; /* NULL for a target other than the calling thread */
+    const enum word *words;            /* by counter */
+    bool is_main_thread;
+    uint64_t place, opened;
+};
+
+static enum word word_of(const char *event)
+{
+    enum word word = 0;
+    while (word < EVENTS && strcasecmp(event, events[word].name) != 0)
+        word++;
+    return word;
+}
+
+static bool is_wanted(void)
+{
+    const char *expected = getenv("TALLYMARK_INSTRUMENTED");
+    uint64_t number;
+    return (expected && tmk_parse_unsigned(expected, &number) && number) ||
+           tmk_has_instrumented_code();
+}
+
+static enum tmk_claim claim(const char *event, struct tmk_counter *counter,
+                            char reason[TMK_REASON_SIZE])
+{
+    enum word word = word_of(event);
+    if (word == EVENTS)
+        return TMK_CLAIM_NOT_MINE;
+    if (!is_wanted()) {
+        tmk_refuse(reason,
+                   "no code is instrumented: compile with `tallymark instrument COMPILER` "
+                   "(for a library that is loaded late, also set TALLYMARK_INSTRUMENTED=1)");
+        return TMK_CLAIM_UNAVAILABLE;
+    }
+    counter->scope = TMK_SCOPE_THREAD;
+    counter->unit = events[word].unit;
+    counter->description = events[word].description;
+    return TMK_CLAIM_TAKEN;
+}
+
+static void list(tmk_event_fn *each, void *context)
+{
+    for (int word = 0; word < EVENTS && is_wanted(); word++)
+        each(context, events[word].name, events[word].unit, events[word].description);
+}
+
+static void *prepare(const struct tmk_counter *const *counters, size_t count, enum tmk_plan_use use,
+                     size_t *width)
+{
+    (void)use;
+    enum word *words = calloc(count + 1, sizeof *words);
+    for (size_t i = 0; words && i < count; i++)
+        words[i] = word_of(counters[i]->event);
+    *width = WORDS;
+    return words;
+}
+
+/* Between calls the counts may run a little ahead or behind, which only another thread or a signal
+ * handler can see. */
+static inline void raise_to(uint64_t *word, uint64_t value)
+{
+    *word = (int64_t)value > (int64_t)*word ? value : *word;
+}
+
+static inline void fill(const struct state *state, uint64_t now, uint64_t *words)
+{
+    const struct tmk_counted_thread *thread = state->thread;
+    const volatile uint64_t *counts = thread->counts;
+    uint64_t vector_dp = counts[TMK_VECTOR_DP], vector_sp = counts[TMK_VECTOR_SP];
+    raise_to(&words[FLOPS_DP], counts[TMK_SCALAR_DP] + vector_dp);
+    raise_to(&words[FLOPS_SP], counts[TMK_SCALAR_SP] + vector_sp);
+    raise_to(&words[FLOPS_VECTOR], vector_dp + vector_sp);
+    raise_to(&words[READ], counts[TMK_BYTES_READ]);
+    raise_to(&words[WRITTEN], counts[TMK_BYTES_WRITTEN]);
+    raise_to(&words[TICKS], now - state->opened);
+    words[UNSEEN] = thread->unseen;
+    words[UNSURE] = thread->unsure;
+}
+
+/* A worker that runs nothing instrumented outside any region is taken to be waiting for work. */
+static bool was_idle(const struct state *state)
+{
+    return !state->is_main_thread && state->place == TMK_PLACE_OUTSIDE &&
+           !state->thread->has_news && !state->thread->counts[TMK_VOUCHES] &&
+           !state->thread->counts[TMK_UNCOUNTED];
+}
+
+__attribute__((noinline)) static void settle(struct state *state, uint64_t now)
+{
+    if (!was_idle(state))
+        tmk_settle_time(state->thread, now);
+}
+
+static void read_counts(void *opaque, uint64_t now, uint64_t place, uint64_t *words)
+{
+    struct state *state = opaque;
+    struct tmk_counted_thread *thread = state->thread;
+    if (__builtin_expect(!tmk_clock_is_cycles, 0))
+        now = tmk_cycles();
+    if (__builtin_expect(
+            thread->has_news || thread->counts[TMK_UNCOUNTED] || !thread->counts[TMK_VOUCHES], 0))
+        settle(state, now);
+    thread->counts[TMK_VOUCHES] = 0;
+    thread->last_read = now;
+    thread->unseen_at_read = thread->unseen;
+    state->place = place;
+    fill(state, now, words);
+}
+
+static void read_nothing(void *state, uint64_t now, uint64_t place, uint64_t *words)
+{
+    (void)state, (void)now, (void)place, (void)words;
+}
+
+static bool open_counts(void *layout, struct tmk_target target, struct tmk_reader_part *part)
+{
+    struct state *state = part->state = calloc(1, sizeof *state);
+    if (!state)
+        return false;
+    state->words = layout;
+    part->read = read_nothing;
+    if (target.kind != TMK_TARGET_SELF)
+        return true;
+    state->thread = tmk_start_counting();
+    state->is_main_thread = gettid() == getpid();
+    state->opened = tmk_cycles();
+    if (!state->thread->last_read)
+        state->thread->last_read = state->opened;
+    part->read = read_counts;
+    return true;
+}
+
+static void peek(void *opaque, uint64_t *words)
+{
+    struct state *state = opaque;
+    if (!state->thread)
+        return;
+    uint64_t now = tmk_cycles();
+    for (int word = 0; word < WORDS; word++)
+        words[word] = 0;
+    fill(state, now, words);
+    words[UNSEEN] += tmk_time_away(state->thread, now);
+    if (state->thread->counts[TMK_UNCOUNTED])
+        words[UNSURE] += now - state->thread->last_read;
+}
+
+static double amount(uint64_t difference)
+{
+    return (int64_t)difference > 0 ? (double)difference : 0;
+}
+
+static struct tmk_figure evaluate(const void *opaque, size_t index, const uint64_t *differences)
+{
+    const struct state *state = opaque;
+    if (!state->thread)
+        return (struct tmk_figure){.reason =
+                                       "instrumented code can be read only from its own thread"};
+    double ticks = amount(differences[TICKS]);
+    double unseen = amount(differences[UNSEEN]), unsure = amount(differences[UNSURE]);
+    struct tmk_figure figure = {.value = amount(differences[state->words[index]])};
+    if (unseen + unsure > negligible_share * ticks)
+        figure.doubts = TMK_DOUBT_LOWER_BOUND;
+    if (unsure <= most_unsure_share * ticks) {
+        figure.possible = ticks;
+        figure.observed = !figure.doubts            ? ticks
+                          : ticks > unseen + unsure ? ticks - unseen - unsure
+                                                    : 0;
+    }
+    return figure;
+}
+
+static void close_counts(void *state, bool forked)
+{
+    (void)forked;
+    free(state);
+}
+
+const struct tmk_source tmk_instrumented_source = {.name = "instrumented",
+                                                   .order = 5,
+                                                   .claim = claim,
+                                                   .list = list,
+                                                   .prepare = prepare,
+                                                   .release = free,
+                                                   .open = open_counts,
+                                                   .peek = peek,
+                                                   .evaluate = evaluate,
+                                                   .close = close_counts};

@@ -1,0 +1,123 @@
+#include "component/instrumented/thread.h"
+
+#include <assert.h>
+#include <stddef.h>
+
+/* Hooks run in the middle of the program's calls, with its arguments in the vector registers and
+ * the stack aligned anyhow. */
+#define IN_HOOK                                                                                    \
+    __attribute__((target("general-regs-only"), no_sanitize("address", "undefined", "thread"),     \
+                   no_instrument_function))
+
+enum {
+    TIMING_INTERVAL = 8000, /* ticks for each timed call in the long run; it costs about 100 */
+    TIMING_BURST = 256,     /* calls that may be timed in a row */
+    LONG_GAP = 32 * TIMING_INTERVAL,
+    SHORTEST_CALL = 4,
+    CALIBRATION_ROUNDS = 64
+};
+
+static_assert(offsetof(struct tmk_counted_thread, counts[TMK_UNCOUNTED]) == TMK_UNCOUNTED_AT &&
+                  offsetof(struct tmk_counted_thread, skipped) == TMK_SKIPPED_AT &&
+                  offsetof(struct tmk_counted_thread, countdowns) == TMK_COUNTDOWNS_AT,
+              "hooks.S relies on these");
+
+_Thread_local struct tmk_counted_thread tmk_counted_thread
+    __attribute__((tls_model("initial-exec")));
+static uint64_t clock_cost;
+
+void tmk_leave_hook(void), tmk_back_hook(void), tmk_jump_hook(void);
+void tmk_start_timing(unsigned site), tmk_stop_timing(void);
+
+/* Counters of different CPUs may disagree. */
+IN_HOOK static uint64_t elapsed(uint64_t from, uint64_t to) { return to > from ? to - from : 0; }
+
+IN_HOOK static uint64_t since_last_event(const struct tmk_counted_thread *thread, uint64_t now)
+{
+    return elapsed(thread->last_hook > thread->last_read ? thread->last_hook : thread->last_read,
+                   now);
+}
+
+IN_HOOK static void account_for_gap(struct tmk_counted_thread *thread, uint64_t gap)
+{
+    if (thread->away)
+        thread->unseen += gap; /* the callee has called back */
+    else if (thread->skipped[TMK_OTHER_CALLEE] && gap > LONG_GAP)
+        thread->unsure += gap; /* one of the untimed calls may have been long */
+    thread->skipped[TMK_BRIEF_CALLEE] = thread->skipped[TMK_OTHER_CALLEE] = false;
+}
+
+IN_HOOK void tmk_start_timing(unsigned site)
+{
+    struct tmk_counted_thread *thread = &tmk_counted_thread;
+    uint64_t now = __builtin_ia32_rdtsc();
+    account_for_gap(thread, since_last_event(thread, now));
+    thread->gap = since_last_event(thread, now);
+
+    unsigned period = thread->periods[site];
+    thread->weight = period + 1;
+    if (elapsed(thread->paid_until, now) > TIMING_BURST * TIMING_INTERVAL) {
+        thread->paid_until = now - TIMING_BURST * TIMING_INTERVAL;
+        period = 0;
+    }
+    thread->paid_until += TIMING_INTERVAL;
+    if (thread->paid_until > now) {
+        thread->paid_until = now;
+        period = period < UINT8_MAX / 2 ? 2 * period + 2 : UINT8_MAX - 1;
+    } else {
+        period = period > 2 ? period / 2 - 1 : 0;
+    }
+    thread->countdowns[site] = thread->periods[site] = period;
+    thread->site = site;
+    thread->away = true;
+    thread->last_hook = __builtin_ia32_rdtsc();
+}
+
+IN_HOOK void tmk_stop_timing(void)
+{
+    uint64_t now = __builtin_ia32_rdtsc();
+    struct tmk_counted_thread *thread = &tmk_counted_thread;
+    uint64_t time = SHORTEST_CALL + elapsed(clock_cost, since_last_event(thread, now));
+    if (time > TIMING_INTERVAL) {
+        thread->countdowns[thread->site] = thread->periods[thread->site] = 0;
+    } else if (thread->away) {
+        uint64_t untimed = time * (thread->weight - 1);
+        time += untimed < thread->gap ? untimed : thread->gap;
+    }
+    thread->unseen += time;
+    thread->away = false;
+    thread->last_hook = now;
+}
+
+void tmk_settle_time(struct tmk_counted_thread *thread, uint64_t now)
+{
+    bool is_vouched = thread->counts[TMK_VOUCHES] != 0;
+    bool has_no_sample = (thread->skipped[TMK_BRIEF_CALLEE] || thread->skipped[TMK_OTHER_CALLEE]) &&
+                         thread->last_hook <= thread->last_read;
+    bool is_unknown =
+        (!is_vouched && !thread->away) || thread->counts[TMK_UNCOUNTED] || has_no_sample;
+    if (is_unknown)
+        thread->skipped[TMK_OTHER_CALLEE] = false;
+    account_for_gap(thread, since_last_event(thread, now));
+    if (is_unknown)
+        thread->unsure +=
+            elapsed(thread->unseen - thread->unseen_at_read, elapsed(thread->last_read, now));
+    thread->away &= !is_vouched;
+    thread->counts[TMK_UNCOUNTED] = 0;
+}
+
+uint64_t tmk_time_away(const struct tmk_counted_thread *thread, uint64_t now)
+{
+    return thread->away ? since_last_event(thread, now) : 0;
+}
+
+struct tmk_link tmk_own_link(void)
+{
+    clock_cost = UINT64_MAX;
+    for (int i = 0; i < CALIBRATION_ROUNDS; i++) {
+        uint64_t start = __builtin_ia32_rdtsc(), cost = __builtin_ia32_rdtsc() - start;
+        clock_cost = cost < clock_cost ? cost : clock_cost;
+    }
+    return (struct tmk_link){(intptr_t)&tmk_counted_thread - tmk_thread_pointer(), tmk_leave_hook,
+                             tmk_back_hook, tmk_jump_hook};
+}

@@ -1,0 +1,60 @@
+/* What each thread keeps: its counts, and its account of the time in code that does not count.
+ *
+ * Instrumented code calls a hook before it calls such code, and another after. The time between
+ * is unseen. Where calls are so dense that timing them all would show, a sample of each call site
+ * is timed. Time about which nothing is known is unsure. */
+#ifndef TMK_INSTRUMENTED_THREAD_H
+#define TMK_INSTRUMENTED_THREAD_H
+
+#include "component/instrumented/abi.h"
+
+#define TMK_SITE_BITS 6
+/* Offsets for hooks.S. */
+#define TMK_UNCOUNTED_AT 48
+#define TMK_SKIPPED_AT 64
+#define TMK_COUNTDOWNS_AT 72
+
+#ifndef __ASSEMBLER__
+#include <stdbool.h>
+
+struct tmk_counted_thread {
+    uint64_t counts[TMK_QUANTITIES];
+    union {
+        struct {
+            bool skipped[2]; /* a call went untimed, by kind of callee */
+            bool away;       /* within a timed call */
+        };
+        uint32_t has_news;
+    };
+    uint8_t site;    /* of that call */
+    uint16_t weight; /* how many calls it stands for */
+    /* By a hash of the call's address: calls until the next timed one, and between two. */
+    uint8_t countdowns[1 << TMK_SITE_BITS], periods[1 << TMK_SITE_BITS];
+    /* Times, in ticks of the cycle counter. */
+    uint64_t unseen, unsure;
+    uint64_t last_hook, last_read, gap; /* `gap` led up to the timed call */
+    uint64_t paid_until;                /* timing may cost a small share of the time */
+    uint64_t unseen_at_read;
+};
+
+extern _Thread_local struct tmk_counted_thread tmk_counted_thread
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+static inline intptr_t tmk_thread_pointer(void)
+{
+    intptr_t pointer;
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+}
+
+/* What a module's link must hold to use this copy of the library. */
+struct tmk_link tmk_own_link(void);
+
+/* Accounts for the time since the last reading, when that was not plainly in instrumented code. */
+void tmk_settle_time(struct tmk_counted_thread *thread, uint64_t now);
+
+/* The time that the call under way has taken so far. From any thread. */
+uint64_t tmk_time_away(const struct tmk_counted_thread *thread, uint64_t now);
+#endif
+
+#endif

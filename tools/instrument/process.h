@@ -1,0 +1,24 @@
+/* Running the compiler and the assembler. */
+#ifndef TMK_INSTRUMENT_PROCESS_H
+#define TMK_INSTRUMENT_PROCESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* What the launcher tells the stand-in assembler, through the compiler. */
+#define TMK_USER_PREFIXES "TALLYMARK_INSTRUMENT_PREFIXES" /* the user's -B options, one a line */
+#define TMK_INTEGRATED "TALLYMARK_INSTRUMENT_INTEGRATED"  /* a compiler with its own assembler */
+
+enum { TMK_INHERIT = -1, TMK_CANNOT_RUN = 127 };
+
+/* Runs a command with these as its standard streams, and returns a status as the shell would. */
+int tmk_run_command(char *const command[], int input, int output, int errors);
+
+/* The start of what a command prints, without trailing white space; false if it fails. */
+bool tmk_command_output(char *const command[], char *text, size_t size);
+
+/* The real path of the first program of that name in PATH which is not this one, or NULL. The
+ * caller frees it. */
+char *tmk_find_program(const char *name);
+
+#endif
