@@ -176,8 +176,12 @@ static void peek(void *opaque, uint64_t *words)
         words[word] = 0;
     fill(state, now, words);
     words[UNSEEN] += tmk_time_away(state->thread, now);
-    if (state->thread->counts[TMK_UNCOUNTED])
-        words[UNSURE] += now - state->thread->last_read;
+    /* Only the thread's own peek comes at a moment when its code would have vouched for it. */
+    const struct tmk_counted_thread *thread = state->thread;
+    bool is_unvouched = state->is_main_thread && thread == tmk_start_counting() &&
+                        !thread->counts[TMK_VOUCHES] && !thread->away;
+    if (is_unvouched || thread->counts[TMK_UNCOUNTED])
+        words[UNSURE] += now - thread->last_read;
 }
 
 static double amount(uint64_t difference)

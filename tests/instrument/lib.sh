@@ -2,7 +2,7 @@
 # Sourced by the tests of `tallymark instrument`.
 # shellcheck source=tests/lib.sh
 source "${top_srcdir:?}/tests/lib.sh"
-here=$top_srcdir/tests/instrument
+export here=$top_srcdir/tests/instrument
 
 has_cpu_flag() { grep -qw "$1" /proc/cpuinfo; }
 

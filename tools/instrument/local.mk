@@ -11,7 +11,7 @@ tools/instrument/paths.h: Makefile
 
 if X86_64
 counter_sources += instrumented
-group_files += component/instrumented/instrumented.group
+group_files += component/instrumented/instrumented.groups
 libcomponent_la_SOURCES += component/instrumented/abi.h component/instrumented/hooks.S \
 	component/instrumented/modules.c component/instrumented/modules.h \
 	component/instrumented/source.c component/instrumented/thread.c component/instrumented/thread.h
