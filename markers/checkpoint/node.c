@@ -1,0 +1,288 @@
+#include "markers/checkpoint/node.h"
+
+#include "component/clock.h"
+#include "component/node_memory.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MOST_RANKS = 4096, LOCK_PATIENCE_S = 5, ANSWER_PATIENCE_NS = 500000000 };
+
+/* A place in the store, a file in memory that grows with the snapshots. */
+struct extent {
+    uint64_t offset, capacity, size;
+};
+
+struct slot {
+    _Atomic bool deaf;
+    _Atomic uint32_t answered; /* the last round */
+    int current;               /* a rank killed in mid-deposit still has its other copy */
+    struct extent copies[2];
+};
+
+struct tmk_node_pool {
+    struct tmk_node_state state;
+    _Atomic uint32_t bell, round;
+    pthread_mutex_t pen, lock;
+    _Atomic int depositors;
+    _Atomic uint64_t deposits;
+    uint64_t deposits_written;
+    /* The lock guards these, and the slots' copies. */
+    uint64_t store_size;
+    _Atomic int first_rank;
+    char folder[PATH_MAX];
+    struct slot slots[];
+};
+
+static void prepare_pool(struct tmk_node_pool *pool)
+{
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(&pool->pen, &attributes);
+    pthread_mutex_init(&pool->lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    pool->first_rank = INT_MAX;
+}
+
+static void prepare_memory(void *unused, struct tmk_node_memory *memory)
+{
+    (void)unused;
+    prepare_pool(memory->bytes);
+    memory->descriptors = malloc(sizeof(int));
+    if (memory->descriptors &&
+        (memory->descriptors[0] = memfd_create("tallymark", MFD_CLOEXEC)) >= 0)
+        memory->descriptor_count = 1;
+}
+
+static bool join_pool(struct tmk_node *node)
+{
+    size_t size = sizeof(struct tmk_node_pool) + MOST_RANKS * sizeof(struct slot);
+    node->memory = tmk_node_memory_join("checkpoints", size, prepare_memory, NULL);
+    if (node->memory && node->memory->descriptor_count) {
+        node->pool = node->memory->bytes;
+        node->slot = node->pool->state.arrivals++;
+        if (node->slot < MOST_RANKS)
+            return true;
+        node->pool->state.arrivals--;
+    }
+    tmk_node_memory_leave(node->memory);
+    *node = (struct tmk_node){0};
+    return false;
+}
+
+bool tmk_node_open(struct tmk_node *node, bool shared)
+{
+    *node = (struct tmk_node){0};
+    if (!shared || !join_pool(node)) {
+        node->pool = calloc(1, sizeof(struct tmk_node_pool) + sizeof(struct slot));
+        if (!node->pool)
+            return false;
+        prepare_pool(node->pool);
+        node->pool->state.arrivals = 1;
+    }
+    node->state = &node->pool->state;
+    return true;
+}
+
+void tmk_node_close(struct tmk_node *node)
+{
+    if (node->memory)
+        tmk_node_memory_leave(node->memory);
+    else
+        free(node->pool);
+    free(node->own);
+    *node = (struct tmk_node){0};
+}
+
+static bool take(pthread_mutex_t *mutex)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += LOCK_PATIENCE_S;
+    int error = pthread_mutex_timedlock(mutex, &deadline);
+    return !error || (error == EOWNERDEAD && !pthread_mutex_consistent(mutex));
+}
+
+bool tmk_node_take_pen(struct tmk_node *node) { return take(&node->pool->pen); }
+
+void tmk_node_drop_pen(struct tmk_node *node) { pthread_mutex_unlock(&node->pool->pen); }
+
+static struct slot *own_slot(const struct tmk_node *node) { return &node->pool->slots[node->slot]; }
+
+static int slot_count(const struct tmk_node *node)
+{
+    int arrivals = node->state->arrivals;
+    return arrivals < MOST_RANKS ? arrivals : MOST_RANKS;
+}
+
+/* -1 once the program has closed it, when its number may be one of the program's files. */
+static int store_of(const struct tmk_node *node)
+{
+    return tmk_node_memory_intact(node->memory) ? node->memory->descriptors[0] : -1;
+}
+
+void tmk_node_enrol(struct tmk_node *node, int rank, const char *folder)
+{
+    struct tmk_node_pool *pool = node->pool;
+    if (!take(&pool->lock))
+        return;
+    if (rank < pool->first_rank) {
+        pool->first_rank = rank;
+        snprintf(pool->folder, sizeof pool->folder, "%s", folder);
+    }
+    pthread_mutex_unlock(&pool->lock);
+}
+
+int tmk_node_first_rank(const struct tmk_node *node) { return node->pool->first_rank; }
+
+void tmk_node_listen(struct tmk_node *node, bool listening) { own_slot(node)->deaf = !listening; }
+
+static void store(struct tmk_node *node, const void *bytes, size_t size)
+{
+    struct slot *slot = own_slot(node);
+    struct extent *copy = &slot->copies[!slot->current];
+    if (size > copy->capacity) {
+        *copy = (struct extent){.offset = node->pool->store_size, .capacity = 2 * size};
+        node->pool->store_size += copy->capacity;
+    }
+    if (tmk_checkpoint_put(store_of(node), bytes, size, copy->offset) == 0) {
+        copy->size = size;
+        atomic_signal_fence(memory_order_seq_cst);
+        slot->current = !slot->current;
+    }
+}
+
+void tmk_node_deposit(struct tmk_node *node, const struct tmk_profile *profile)
+{
+    size_t size = 0;
+    void *bytes = profile ? tmk_profile_pack(profile, &size) : NULL;
+    if (bytes && take(&node->pool->lock)) {
+        if (node->memory) {
+            store(node, bytes, size);
+        } else {
+            void *older = node->own;
+            node->own = bytes;
+            node->own_size = size;
+            bytes = older;
+        }
+        node->pool->deposits++;
+        node->pool->depositors += !node->has_deposited;
+        node->has_deposited = true;
+        pthread_mutex_unlock(&node->pool->lock);
+    }
+    free(bytes);
+    own_slot(node)->answered = node->pool->round;
+}
+
+static void wake(const struct tmk_node *node, uint32_t sleepers)
+{
+    node->pool->bell++;
+    syscall(SYS_futex, &node->pool->bell, FUTEX_WAKE_BITSET, INT_MAX, NULL, NULL, sleepers);
+}
+
+static uint32_t own_bit(const struct tmk_node *node) { return UINT32_C(1) << node->slot % 32; }
+
+bool tmk_node_lacks_deposits(const struct tmk_node *node)
+{
+    return node->pool->depositors < node->state->arrivals;
+}
+
+void tmk_node_ring(struct tmk_node *node)
+{
+    node->pool->round++;
+    wake(node, FUTEX_BITSET_MATCH_ANY);
+}
+
+void tmk_node_nudge(const struct tmk_node *node) { wake(node, own_bit(node)); }
+
+uint32_t tmk_node_bell(const struct tmk_node *node) { return node->pool->bell; }
+
+void tmk_node_sleep(const struct tmk_node *node, uint32_t bell, uint64_t deadline_ns)
+{
+    struct timespec deadline = {(time_t)(deadline_ns / 1000000000), deadline_ns % 1000000000};
+    syscall(SYS_futex, &node->pool->bell, FUTEX_WAIT_BITSET, bell, &deadline, NULL, own_bit(node));
+}
+
+bool tmk_node_owes_answer(const struct tmk_node *node)
+{
+    return own_slot(node)->answered != node->pool->round;
+}
+
+void tmk_node_await_answers(const struct tmk_node *node)
+{
+    uint32_t round = node->pool->round;
+    uint64_t deadline = tmk_monotonic_ns() + ANSWER_PATIENCE_NS;
+    long pause_ns = 1000000;
+    for (int i = 0; i < slot_count(node); i++) {
+        const struct slot *slot = &node->pool->slots[i];
+        while (i != node->slot && !slot->deaf && slot->answered < round &&
+               tmk_monotonic_ns() < deadline) {
+            nanosleep(&(struct timespec){0, pause_ns}, NULL);
+            pause_ns *= pause_ns < ANSWER_PATIENCE_NS / 16 ? 2 : 1;
+        }
+    }
+}
+
+static struct tmk_profile *withdraw(struct tmk_node *node, int index)
+{
+    char ignored[TMK_ERROR_SIZE];
+    struct tmk_profile *profile = NULL;
+    if (!take(&node->pool->lock))
+        return NULL;
+    const struct slot *slot = &node->pool->slots[index];
+    struct extent copy = slot->copies[slot->current];
+    void *bytes = copy.size ? malloc(copy.size) : NULL;
+    bool read = bytes && pread(store_of(node), bytes, copy.size, (off_t)copy.offset) ==
+                             (ssize_t)copy.size;
+    if (node->own)
+        profile = tmk_profile_unpack(node->own, node->own_size, ignored);
+    pthread_mutex_unlock(&node->pool->lock);
+    if (read)
+        profile = tmk_profile_unpack(bytes, copy.size, ignored);
+    free(bytes);
+    return profile;
+}
+
+struct tmk_profile *tmk_node_collect(struct tmk_node *node, int *ranks)
+{
+    struct tmk_profile *merged = NULL;
+    *ranks = 0;
+    for (int i = 0; i < slot_count(node); i++) {
+        struct tmk_profile *rank = withdraw(node, i);
+        *ranks += rank && (!merged || tmk_profile_merge(merged, rank));
+        if (merged)
+            tmk_profile_free(rank);
+        else
+            merged = rank;
+    }
+    return merged;
+}
+
+int tmk_node_write(struct tmk_node *node, const struct tmk_checkpoint_header *job)
+{
+    struct tmk_node_pool *pool = node->pool;
+    uint64_t deposits = pool->deposits;
+    if (node->state->closed || deposits == pool->deposits_written)
+        return 0;
+    char folder[PATH_MAX];
+    if (!take(&pool->lock))
+        return ETIMEDOUT;
+    struct tmk_checkpoint_name name = {.job = job->job, .first_rank = pool->first_rank};
+    snprintf(folder, sizeof folder, "%s", pool->folder);
+    pthread_mutex_unlock(&pool->lock);
+    if (!*folder)
+        return ENOTDIR;
+
+    struct tmk_profile *merged = tmk_node_collect(node, &name.ranks);
+    int error = merged ? tmk_checkpoint_write(&node->state->file, folder, name, job, merged) : ENOMEM;
+    tmk_profile_free(merged);
+    if (!error)
+        pool->deposits_written = deposits;
+    return error;
+}

@@ -1,0 +1,81 @@
+/* The functions that stand in for MPI's. Each is defined under both its names, because Open MPI's
+ * Fortran bindings and some of MPICH's call PMPI_NAME. Each passes the call to the next definition
+ * of the same name, so another profiler still sees it. A call made within a call is not counted. */
+#include "markers/checkpoint/checkpoint.h"
+#include "markers/host.h"
+#include "mpi/calls.h"
+#include "mpi/session.h"
+#include "mpi/volume.h"
+
+#include <stdatomic.h>
+
+#define PARAMETER(name) tmk_word name
+#define ARGUMENT(name) name
+#define LAST(n) ((tmk_word[]){LIST(n, ARGUMENT)}[(n)-1])
+
+static inline void *next_definition(void *_Atomic *known, const char *name)
+{
+    void *next = atomic_load_explicit(known, memory_order_relaxed);
+    if (__builtin_expect(!next, 0))
+        atomic_store_explicit(known, next = tmk_mpi_require(name), memory_order_relaxed);
+    return next;
+}
+
+/* Defines `symbol`, in whose body `next` is the function that it hides. */
+#define STAND_IN(type, symbol, n, ...)                                                             \
+    TMK_EXPORT type symbol(LIST(n, PARAMETER));                                                    \
+    type symbol(LIST(n, PARAMETER))                                                                \
+    {                                                                                              \
+        static void *_Atomic known;                                                                \
+        __typeof__(symbol) *next = (__typeof__(symbol) *)next_definition(&known, #symbol);         \
+        __VA_ARGS__                                                                                \
+    }
+
+#define BOTH_NAMES(name, n, ...)                                                                   \
+    STAND_IN(int, MPI_##name, n, __VA_ARGS__) STAND_IN(int, PMPI_##name, n, __VA_ARGS__)
+
+static inline uint64_t sent_at_every_start(tmk_word request_address, uint64_t bytes)
+{
+    tmk_mpi_remember(tmk_mpi_handle_at((const void *)request_address, 0), bytes);
+    return 0;
+}
+
+#define EACH(name, n, is_wide, persistent, bytes)                                                  \
+    BOTH_NAMES(name, n, {                                                                          \
+        __attribute__((unused)) const bool wide = is_wide;                                         \
+        if (!tmk_mpi_running || !tmk_host_enter_mpi())                                             \
+            return next(LIST(n, ARGUMENT));                                                        \
+        int result = next(LIST(n, ARGUMENT));                                                      \
+        uint64_t sent = 0;                                                                         \
+        if (result == 0)                                                                           \
+            sent = persistent ? sent_at_every_start(LAST(n), bytes) : (bytes);                     \
+        tmk_host_leave_mpi(sent);                                                                  \
+        return result;                                                                             \
+    })
+#include "mpi/calls.def"
+
+#define INITIALIZER(name, n)                                                                       \
+    BOTH_NAMES(name, n, {                                                                          \
+        bool ours = tmk_mpi_starting();                                                            \
+        int result = next(LIST(n, ARGUMENT));                                                      \
+        if (ours)                                                                                  \
+            tmk_mpi_started_with(result);                                                          \
+        return result;                                                                             \
+    })
+INITIALIZER(Init, 2)
+INITIALIZER(Init_thread, 4)
+
+BOTH_NAMES(Abort, 2, {
+    if (tmk_mpi_running)
+        tmk_host_leave_early("called MPI_Abort");
+    return next(a0, a1);
+})
+
+/* These do nothing, but a Fortran program names none of the functions above, and a linker keeps a
+ * library only if the program names something in it. MPI_Finalize is left unwrapped for the same
+ * reason: it is what keeps the MPI library. */
+#define FORTRAN_ANCHOR(symbol, n) STAND_IN(void, symbol, n, next(LIST(n, ARGUMENT));)
+FORTRAN_ANCHOR(mpi_init_, 1)
+FORTRAN_ANCHOR(mpi_init_f08_, 1)
+FORTRAN_ANCHOR(mpi_init_thread_, 3)
+FORTRAN_ANCHOR(mpi_init_thread_f08_, 3)

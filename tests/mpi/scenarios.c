@@ -1,0 +1,230 @@
+/* scenarios NAME [ARGUMENT]: the small MPI jobs that the tests run. */
+#include "tallymark_mpi.h"
+#include "tests/check.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static int rank, size;
+static char *program;
+
+static void pause_for(double seconds)
+{
+    struct timespec left = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
+    while (nanosleep(&left, &left))
+        continue;
+}
+
+static void region(const char *name, double flops)
+{
+    tallymark_begin(name);
+    tallymark_add_work(flops, 0);
+    tallymark_end(name);
+}
+
+static void common(const char *unused)
+{
+    (void)unused;
+    tallymark_begin("common");
+    tallymark_add_work(1000, 0);
+    MPI_Barrier(MPI_COMM_WORLD);
+    tallymark_end("common");
+}
+
+/* Rank 0 has no region, and the others have theirs in different orders. */
+static void differ(const char *unused)
+{
+    (void)unused;
+    if (rank == 0)
+        return;
+    region(rank % 2 ? "first" : "second", 10);
+    region(rank % 2 ? "second" : "first", 10);
+    if (rank == size - 1)
+        region("last alone", 7);
+}
+
+/* In "uneven" rank r works for r + 1 units. In "in turn" each works for one, while the rest wait. */
+static void imbalance(const char *unit)
+{
+    MPI_Barrier(MPI_COMM_WORLD);
+    tallymark_begin("uneven");
+    pause_for(atof(unit) * (rank + 1));
+    MPI_Barrier(MPI_COMM_WORLD);
+    tallymark_end("uneven");
+    tallymark_begin("in turn");
+    for (int turn = 0; turn < size; turn++) {
+        if (turn == rank)
+            pause_for(atof(unit));
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    tallymark_end("in turn");
+}
+
+static void late(const char *seconds)
+{
+    common(NULL);
+    if (rank == size - 1)
+        pause_for(atof(seconds));
+}
+
+static void dawdle(const char *seconds)
+{
+    common(NULL);
+    pause_for(atof(seconds));
+}
+
+/* Any message of tallymark's would be taken by the wildcard receive, or spoil the sum. */
+static void wildcard(const char *unused)
+{
+    (void)unused;
+    int sum, stray;
+    MPI_Request request;
+    tallymark_begin("common");
+    MPI_Iallreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    tallymark_end("common");
+    CHECK_EQUAL(sum, size * (size - 1) / 2);
+    if (rank == 0 || rank == size - 1) {
+        pause_for(0.3);
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &stray, MPI_STATUS_IGNORE);
+        CHECK(!stray);
+    }
+    if (rank == 0)
+        printf("sum %d\n", sum);
+}
+
+static void mid_run(const char *unused)
+{
+    (void)unused;
+    MPI_Comm half;
+    MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
+    tallymark_begin("open");
+    region("done", rank + 1);
+    errno = EDOM;
+    CHECK_EQUAL(tallymark_mpi_report(half, rank % 2 ? "odd.json" : NULL), 0);
+    CHECK_EQUAL(errno, EDOM);
+    MPI_Barrier(MPI_COMM_WORLD);
+    CHECK_EQUAL(tallymark_mpi_report(MPI_COMM_WORLD, "no/such/folder"), TALLYMARK_ERROR_WRITE);
+    CHECK_EQUAL(tallymark_mpi_report(MPI_COMM_NULL, NULL), TALLYMARK_ERROR_ARGUMENT);
+    MPI_Comm across;
+    MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, !(rank % 2), 0, &across);
+    CHECK_EQUAL(tallymark_mpi_report(across, NULL), TALLYMARK_ERROR_ARGUMENT);
+    region("done", rank + 1);
+    tallymark_end("open");
+}
+
+enum { THREADS = 4, EXCHANGES = 200 };
+
+static void *exchange(void *argument)
+{
+    int tag = (int)(intptr_t)argument;
+    double out[5] = {0}, in[5];
+    tallymark_begin("exchange");
+    for (int i = 0; i < EXCHANGES; i++) {
+        MPI_Request request;
+        MPI_Send_init(out, tag + 1, MPI_DOUBLE, rank, tag, MPI_COMM_WORLD, &request);
+        MPI_Start(&request);
+        MPI_Recv(in, 5, MPI_DOUBLE, rank, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        MPI_Request_free(&request);
+    }
+    tallymark_end("exchange");
+    return NULL;
+}
+
+static void threads(const char *unused)
+{
+    (void)unused;
+    pthread_t team[THREADS];
+    for (intptr_t i = 0; i < THREADS; i++)
+        CHECK(!pthread_create(&team[i], NULL, exchange, (void *)i));
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(team[i], NULL);
+}
+
+static void forks(const char *unused)
+{
+    common(unused);
+    int status;
+    pid_t child = fork();
+    if (!child)
+        exit(0);
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void spawn(const char *unused)
+{
+    (void)unused;
+    MPI_Comm other;
+    MPI_Comm_get_parent(&other);
+    region(other == MPI_COMM_NULL ? "parent" : "child", 1);
+    if (other == MPI_COMM_NULL)
+        MPI_Comm_spawn(program, (char *[]){"spawn", NULL}, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD,
+                       &other, MPI_ERRCODES_IGNORE);
+    MPI_Barrier(other);
+    MPI_Comm_disconnect(&other);
+}
+
+/* The last rank ends the job within a region, while the others make no call of any kind. */
+static void leave(const char *how)
+{
+    common(NULL);
+    tallymark_begin("open");
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (!strcmp(how, "together"))
+        exit(43);
+    if (rank == size - 1 && !strcmp(how, "exit"))
+        exit(43);
+    if (rank == size - 1 && !strcmp(how, "abort"))
+        MPI_Abort(MPI_COMM_WORLD, 43);
+    while (rank == size - 1 && !strcmp(how, "crash")) {
+        if (!access("crash-now", F_OK))
+            raise(SIGSEGV);
+        pause_for(0.01);
+    }
+    pause_for(100);
+}
+
+/* Runs until it is killed, with ever more regions. Each "step" declares exactly 10 FLOPs. */
+static void endless(const char *pid_file)
+{
+    FILE *file = fopen(pid_file, "a");
+    CHECK(file && fprintf(file, "%d\n", getpid()) > 0 && !fclose(file));
+    tallymark_begin("open");
+    for (int step = 0; step < 100000; step++) {
+        char name[16];
+        snprintf(name, sizeof name, "r%d", step % 300);
+        region("step", 10);
+        region(name, 1);
+        pause_for(0.001);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(const char *argument);
+    } scenarios[] = {{"common", common},   {"differ", differ},     {"imbalance", imbalance},
+                     {"late", late},       {"wildcard", wildcard}, {"mid_run", mid_run},
+                     {"threads", threads}, {"forks", forks},       {"spawn", spawn},
+                     {"leave", leave},     {"endless", endless}, {"dawdle", dawdle}};
+    CHECK(argc > 1);
+    program = argv[0];
+    int provided, wanted = strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
+    MPI_Init_thread(&argc, &argv, wanted, &provided);
+    CHECK(provided >= wanted);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
+        if (!strcmp(argv[1], scenarios[i].name)) {
+            scenarios[i].run(argv[2]);
+            return MPI_Finalize();
+        }
+    }
+    FAIL("no scenario %s", argv[1]);
+}
