@@ -78,6 +78,7 @@ void tmk_save_ceilings(struct tmk_buffer *out, const struct tmk_ceilings *ceilin
     tmk_json_text(out, "instructions", ceilings->instructions);
     tmk_json_integer(out, "cores", ceilings->cores);
     tmk_json_integer(out, "sockets", ceilings->sockets);
+    tmk_json_bool(out, "disturbed", ceilings->disturbed);
     save_rates(out, "all_cores", ceilings->all_cores);
     save_rates(out, "one_core", ceilings->one_core);
 }
@@ -106,6 +107,7 @@ void tmk_load_ceilings(struct tmk_json_reader *reader, json_t *object,
     load_text(reader, object, "instructions", ceilings->instructions,
               sizeof ceilings->instructions);
     ceilings->cores = tmk_json_get_count(reader, object, "cores", INT32_MAX, 0);
+    ceilings->disturbed = tmk_json_get_bool(reader, object, "disturbed");
     ceilings->sockets = tmk_json_get_count(reader, object, "sockets", INT32_MAX, 0);
     load_rates(reader, tmk_json_need(reader, object, "all_cores", JSON_OBJECT),
                ceilings->all_cores);

@@ -20,6 +20,7 @@ struct tmk_ceilings {
     char node[128], date[32];
     char instructions[32];               /* of the FLOP kernel: "AVX-512 FMA" */
     int cores, sockets;                  /* that were measured together */
+    bool disturbed;                      /* other programs ran meanwhile, so rates may be too low */
     double all_cores[TMK_CEILING_COUNT]; /* the sum over those cores */
     double one_core[TMK_CEILING_COUNT];  /* one core, with the others idle */
 };

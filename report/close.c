@@ -3,17 +3,34 @@
 #include "report/lane.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
-static void add_thread(struct tmk_totals *rank, const struct tmk_tally *thread, uint64_t threads)
+/* A row's times on the thread whose lanes are being read; a thread may have several. */
+struct running {
+    int thread;
+    uint64_t ns, mpi_ns, overhead_ns, threads;
+};
+
+static void add_thread(struct tmk_totals *rank, struct running *running,
+                       const struct tmk_lane_reader *reader)
 {
+    const struct tmk_tally *thread = &reader->tally;
+    if (reader->lane->thread < 0 || reader->lane->thread != running->thread)
+        *running = (struct running){.thread = reader->lane->thread};
+    running->ns += thread->ns;
+    running->mpi_ns += thread->mpi_ns;
+    running->overhead_ns += thread->overhead_ns;
+    if (reader->threads > running->threads) {
+        rank->threads += reader->threads - running->threads;
+        running->threads = reader->threads;
+    }
     rank->calls += thread->calls;
     rank->mpi_calls += thread->mpi_calls;
     rank->mpi_bytes += thread->mpi_bytes;
-    rank->threads += threads;
     rank->flags |= thread->flags;
-    rank->time.max_ns = TMK_MAX(rank->time.max_ns, thread->ns);
-    rank->mpi_time.max_ns = TMK_MAX(rank->mpi_time.max_ns, thread->mpi_ns);
-    rank->overhead_max_ns = TMK_MAX(rank->overhead_max_ns, thread->overhead_ns);
+    rank->time.max_ns = TMK_MAX(rank->time.max_ns, running->ns);
+    rank->mpi_time.max_ns = TMK_MAX(rank->mpi_time.max_ns, running->mpi_ns);
+    rank->overhead_max_ns = TMK_MAX(rank->overhead_max_ns, running->overhead_ns);
 }
 
 static bool add_value(struct tmk_profile *profile, struct tmk_lane_reader *reader, size_t column)
@@ -39,14 +56,15 @@ static bool add_value(struct tmk_profile *profile, struct tmk_lane_reader *reade
     return tmk_cell_add(profile, source->series, reader->row, &cell);
 }
 
-static bool add_lane(struct tmk_profile *profile, const struct tmk_lane *lane, uint64_t *next_order)
+static bool add_lane(struct tmk_profile *profile, const struct tmk_lane *lane,
+                     struct running *running, uint64_t *next_order)
 {
     struct tmk_row *rows = profile->rows;
     for (struct tmk_lane_reader reader = tmk_lane_open(lane); tmk_lane_next(&reader);) {
         for (int row = reader.row; row >= 0 && rows[row].order == UINT64_MAX;
              row = rows[row].parent)
             rows[row].order = (*next_order)++;
-        add_thread(&rows[reader.row].totals, &reader.tally, reader.threads);
+        add_thread(&rows[reader.row].totals, &running[reader.row], &reader);
         for (size_t column = 0; column < lane->column_count; column++)
             if (!add_value(profile, &reader, column))
                 return false;
@@ -82,8 +100,9 @@ static void finish_series(struct tmk_profile *profile, struct tmk_series *series
         cell->ranks = 1;
         cell->origins = series->origin < TMK_ORIGIN_COUNT ? 1 << series->origin : 0;
         /* One thread may declare the work of its whole team. */
-        if (series->origin == TMK_DECLARED)
-            cell->threads = profile->rows[row].totals.threads;
+        uint64_t threads = profile->rows[row].totals.threads;
+        if (series->origin == TMK_DECLARED || !cell->threads || cell->threads > threads)
+            cell->threads = threads;
     }
 }
 
@@ -104,9 +123,10 @@ static bool identify(struct tmk_profile *profile, const struct tmk_rank_identity
         claim_texts(&profile->facts[i].texts, rank->rank);
     claim_texts(&profile->notes, rank->rank);
     profile->job_size = TMK_MAX(rank->job_size, rank->rank + 1);
-    profile->times_mpi = rank->times_mpi && rank->measured;
-    profile->pair_ns =
-        rank->pair_ns > 0 && rank->pair_ns < 1e9 ? round(rank->pair_ns * 10) / 10 : 0;
+    profile->times_mpi |= rank->times_mpi && rank->measured;
+    if (!profile->pair_ns)
+        profile->pair_ns =
+            rank->pair_ns > 0 && rank->pair_ns < 1e9 ? round(rank->pair_ns * 10) / 10 : 0;
     uint64_t node_hash = tmk_hash_bytes(node, strlen(node));
     return tmk_nodes_add(profile, &node_hash, 1) &&
            tmk_ranks_append(&profile->present, rank->rank, rank->rank) &&
@@ -125,10 +145,12 @@ bool tmk_fold_rank(struct tmk_profile *profile, const struct tmk_rank_identity *
     }
     tmk_sort(profile->lanes, profile->lane_count, sizeof *profile->lanes, tmk_lane_compare);
 
-    bool whole = identify(profile, rank, node);
+    struct running *running = calloc(profile->row_count, sizeof *running);
+    bool whole = identify(profile, rank, node) && running;
     uint64_t next_order = TMK_ORDER(rank->rank, 0);
     for (size_t i = 0; whole && i < profile->lane_count; i++)
-        whole = add_lane(profile, &profile->lanes[i], &next_order);
+        whole = add_lane(profile, &profile->lanes[i], running, &next_order);
+    free(running);
     for (size_t row = 0; row < profile->row_count; row++)
         finish_totals(&profile->rows[row].totals, rank->rank, node);
     for (size_t i = TMK_FIGURE_COUNT; i < profile->series_count; i++)

@@ -1,10 +1,6 @@
 #include "report/csv.h"
 
-#include "report/render.h"
-#include "report/roofline.h"
 #include "report/text.h"
-
-#include <stdlib.h>
 
 static void put_field(struct tmk_csv *csv)
 {
@@ -48,38 +44,18 @@ void tmk_csv_text(struct tmk_csv *csv, const char *name, const char *suffix, con
     put_field(csv);
 }
 
-void tmk_csv_end_row(struct tmk_csv *csv)
-{
-    tmk_put_char(csv->out, '\n');
-    csv->header = csv->started = false;
-}
-
-struct sheet {
-    struct tmk_csv csv;
-    const struct tmk_view *job; /* every part has the job's columns, in the same places */
-};
-
-static void put_words(struct tmk_buffer *field, unsigned bits, const char *const *names)
+void tmk_csv_bits(struct tmk_csv *csv, const char *name, const char *suffix, unsigned bits,
+                  const char *const *names)
 {
     for (; bits; bits &= bits - 1) {
-        tmk_put_repeated(field, ' ', field->size > 0);
-        tmk_put(field, names[__builtin_ctz(bits)]);
+        tmk_put_repeated(&csv->field, ' ', csv->field.size > 0);
+        tmk_put(&csv->field, names[__builtin_ctz(bits)]);
     }
+    tmk_csv_text(csv, name, suffix, NULL);
 }
 
-static double optional(int value) { return value < 0 ? NAN : (double)value; }
-
-static void put_identity(struct tmk_csv *csv, const struct tmk_part *part,
-                         const struct tmk_view *view, int row)
+void tmk_csv_path(struct tmk_csv *csv, const struct tmk_view *view, int row)
 {
-    if (part->by != TMK_BY_JOB)
-        tmk_csv_text(csv, "node", "", part->node);
-    if (part->by == TMK_BY_SOCKET || part->by == TMK_BY_THREAD)
-        tmk_csv_exact(csv, "socket", "", optional(part->socket));
-    if (part->by == TMK_BY_RANK || part->by == TMK_BY_THREAD)
-        tmk_csv_exact(csv, "rank", "", part->rank);
-    if (part->by == TMK_BY_THREAD)
-        tmk_csv_exact(csv, "thread", "", optional(part->thread));
     tmk_put_path(&csv->field, view, row);
     tmk_csv_text(csv, "path", "", NULL);
     tmk_put_name(&csv->field, view, row);
@@ -87,139 +63,16 @@ static void put_identity(struct tmk_csv *csv, const struct tmk_part *part,
     tmk_csv_exact(csv, "depth", "", view->places[row].depth);
 }
 
-static void put_seconds(struct tmk_csv *csv, const char *name, struct tmk_seconds seconds)
+const char *tmk_column_label(const struct tmk_series *series, char label[TMK_LABEL_SIZE])
 {
-    tmk_csv_exact(csv, name, "_min", seconds.min);
-    tmk_csv_exact(csv, name, "_mean", seconds.mean);
-    tmk_csv_exact(csv, name, "_max", seconds.max);
+    if (tmk_is_event(series))
+        return series->name;
+    snprintf(label, TMK_LABEL_SIZE, "%s:%s", series->name, series->source);
+    return label;
 }
 
-static void put_times(struct tmk_csv *csv, const struct tmk_view *view, int row)
+void tmk_csv_end_row(struct tmk_csv *csv)
 {
-    const struct tmk_totals *totals = &view->profile->rows[row].totals;
-    struct tmk_timing timing = tmk_timing_of(view, row);
-    bool mpi = !isnan(timing.mpi.max);
-    tmk_csv_exact(csv, "calls", "", totals->calls);
-    tmk_csv_exact(csv, "ranks", "", totals->ranks);
-    tmk_csv_exact(csv, "threads", "", totals->threads);
-    put_seconds(csv, "seconds", timing.time);
-    tmk_csv_exact(csv, "seconds", "_exclusive", timing.exclusive);
-    tmk_csv_rounded(csv, "share", "", timing.share);
-    tmk_csv_rounded(csv, "imbalance", "", timing.imbalance);
-    tmk_csv_exact(csv, "slowest_rank", "", totals->ranks ? optional(totals->slowest_rank) : NAN);
-    tmk_csv_text(csv, "slowest_node", "", totals->slowest_node);
-    put_seconds(csv, "mpi_seconds", timing.mpi);
-    tmk_csv_exact(csv, "mpi_calls", "", mpi ? (double)totals->mpi_calls : NAN);
-    tmk_csv_exact(csv, "mpi_bytes", "", mpi ? (double)totals->mpi_bytes : NAN);
-    tmk_csv_rounded(csv, "load_balance", "", timing.load_balance);
-    tmk_csv_rounded(csv, "communication_efficiency", "", timing.communication);
-    tmk_csv_rounded(csv, "parallel_efficiency", "", timing.parallel);
-    tmk_csv_exact(csv, "overhead_seconds", "", timing.overhead);
-    put_words(&csv->field, totals->flags, tmk_flag_names);
-    put_words(&csv->field, timing.too_short, (const char *[]){"too-short"});
-    tmk_csv_text(csv, "flags", "", NULL);
-}
-
-/* Marks, coverage and the reason for a gap. */
-static void put_remarks(struct tmk_csv *csv, const char *name, const struct tmk_view *view,
-                        int series, int row)
-{
-    struct tmk_reading reading = tmk_read(view, series, row);
-    const struct tmk_totals *totals = &view->profile->rows[row].totals;
-    struct tmk_buffer *note = &csv->field;
-    put_words(note, reading.marks, tmk_mark_names);
-    tmk_csv_text(csv, name, "_marks", NULL);
-    tmk_csv_rounded(csv, name, "_coverage", reading.coverage);
-    if (tmk_is_partial(&reading, totals))
-        tmk_put_format(note, "covers %llu of %llu ranks and %llu of %llu threads. ",
-                       (unsigned long long)reading.ranks, (unsigned long long)totals->ranks,
-                       (unsigned long long)reading.threads, (unsigned long long)totals->threads);
-    if (tmk_counts_loads_and_stores(&view->profile->series[series], reading.origins))
-        tmk_put_format(note, "%s. ", tmk_loads_and_stores);
-    note->size -= note->size && !reading.reason;
-    tmk_csv_text(csv, name, "_note", reading.reason);
-}
-
-static void put_figures(struct tmk_csv *csv, const struct tmk_view *view, int row)
-{
-    for (int figure = 0; figure < TMK_FIGURE_COUNT; figure++) {
-        const char *name = view->profile->series[figure].name;
-        struct tmk_reading reading = tmk_read(view, figure, row);
-        tmk_csv_exact(csv, name, "", reading.value);
-        tmk_csv_text(csv, name, "_source", tmk_source_name(reading.origins));
-        tmk_csv_exact(csv, name, "_exclusive", tmk_exclusive(view, figure, row));
-        tmk_csv_rounded(csv, name, "_per_second", tmk_rate(view, figure, row).value);
-        put_remarks(csv, name, view, figure, row);
-    }
-    tmk_csv_rounded(csv, "flops_per_byte", "", tmk_intensity(view, row).value);
-    struct tmk_verdict verdict = tmk_verdict_of(view, row);
-    bool has_ceiling = verdict.bound == TMK_BOUND_MEMORY || verdict.bound == TMK_BOUND_COMPUTE;
-    tmk_csv_text(csv, "bound", "", tmk_bound_names[verdict.bound]);
-    tmk_csv_text(csv, "bound", "_ceiling", has_ceiling ? tmk_ceiling_names[verdict.ceiling] : NULL);
-    tmk_csv_rounded(csv, "bound", "_share", verdict.share);
-    put_words(&csv->field, verdict.marks, tmk_mark_names);
-    tmk_csv_text(csv, "bound", "_marks", NULL);
-}
-
-static bool has_values(const struct tmk_view *job, int index)
-{
-    const struct tmk_series *series = &job->profile->series[index];
-    return series->cells || !isnan(tmk_read(job, index, TMK_TOTAL_ROW).value);
-}
-
-/* An event goes by its name, and a metric by its name and source: "flops:hardware". */
-static void put_columns(struct sheet *sheet, const struct tmk_view *view, int row)
-{
-    for (size_t i = 0; i < sheet->job->column_count; i++) {
-        int index = sheet->job->columns[i];
-        const struct tmk_series *series = &sheet->job->profile->series[index];
-        if (!tmk_is_event(series) && (!has_values(sheet->job, index) || tmk_socket_of(series) >= 0))
-            continue;
-        char name[512] = "";
-        if (sheet->csv.header)
-            snprintf(name, sizeof name, tmk_is_event(series) ? "%s%.0s" : "%s:%s", series->name,
-                     series->source);
-        (tmk_is_ratio(series) ? tmk_csv_rounded : tmk_csv_exact)(&sheet->csv, name, "",
-                                                                 tmk_read(view, index, row).value);
-        if (!tmk_is_ratio(series) && !tmk_is_figure_source(sheet->job->profile, series))
-            tmk_csv_exact(&sheet->csv, name, "_exclusive", tmk_exclusive(view, index, row));
-        put_remarks(&sheet->csv, name, view, index, row);
-    }
-}
-
-static void put_row(struct sheet *sheet, const struct tmk_part *part, const struct tmk_view *view,
-                    int row)
-{
-    put_identity(&sheet->csv, part, view, row);
-    put_times(&sheet->csv, view, row);
-    put_figures(&sheet->csv, view, row);
-    put_columns(sheet, view, row);
-    tmk_csv_text(&sheet->csv, "complete", "",
-                 tmk_is_complete(sheet->job->profile) ? "true" : "false");
-    tmk_csv_end_row(&sheet->csv);
-}
-
-static bool put_part(void *context, const struct tmk_part *part, const struct tmk_profile *profile)
-{
-    struct sheet *sheet = context;
-    struct tmk_view view;
-    bool opened = tmk_view_open(&view, profile);
-    for (size_t i = 0; opened && i < view.row_count; i++)
-        put_row(sheet, part, &view, view.rows[i]);
-    tmk_view_close(&view);
-    return opened && !sheet->csv.out->failed;
-}
-
-void tmk_render_csv(struct tmk_buffer *out, const struct tmk_profile *profile,
-                    const struct tmk_layout *layout)
-{
-    struct tmk_view view;
-    struct sheet sheet = {{.out = out, .header = true}, &view};
-    bool whole = tmk_view_open(&view, profile);
-    if (whole)
-        put_row(&sheet, &(struct tmk_part){.by = layout->by}, &view, TMK_TOTAL_ROW);
-    if (!whole || !tmk_each_part(profile, layout->by, put_part, &sheet))
-        out->failed = true;
-    tmk_view_close(&view);
-    free(sheet.csv.field.bytes);
+    tmk_put_char(csv->out, '\n');
+    csv->header = csv->started = false;
 }

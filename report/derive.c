@@ -113,6 +113,12 @@ struct tmk_reading tmk_read(const struct tmk_view *view, int series, int row)
     return read_series(view, series, row, 0);
 }
 
+bool tmk_has_values(const struct tmk_view *view, int series)
+{
+    return view->profile->series[series].cells ||
+           !isnan(tmk_read(view, series, TMK_TOTAL_ROW).value);
+}
+
 struct tmk_reading tmk_rate(const struct tmk_view *view, int figure, int row)
 {
     return divide(tmk_read(view, figure, row), read_seconds(&view->profile->rows[row].totals), 1);

@@ -52,6 +52,16 @@ static int compare_within(const void *a, const void *b, void *by)
     return order ? order : tmk_lane_compare(a, b);
 }
 
+/* A shallow copy, which the caller frees. */
+static struct tmk_lane *sorted_lanes(const struct tmk_lane *lanes, size_t count, enum tmk_by by)
+{
+    struct tmk_lane *copy = malloc(count * sizeof *copy);
+    if (copy)
+        qsort_r(memcpy(copy, lanes, count * sizeof *copy), count, sizeof *copy, compare_within,
+                &by);
+    return copy;
+}
+
 /* How many lanes, from the first, are of one part; and of one rank too, if asked. */
 static size_t run_length(const struct tmk_lane *lanes, size_t count, enum tmk_by by, bool one_rank)
 {
@@ -108,6 +118,40 @@ static struct tmk_part part_of(const struct tmk_lane *lane, enum tmk_by by)
                                  by == TMK_BY_THREAD || by == TMK_BY_SOCKET ? lane->socket : -1};
 }
 
+static struct tmk_profile *gather_node(const struct tmk_profile *profile,
+                                       const struct tmk_lane *lanes, size_t count)
+{
+    struct tmk_lane *by_rank = sorted_lanes(lanes, count, TMK_BY_NODE);
+    struct tmk_profile *node = by_rank ? gather(profile, by_rank, count) : NULL;
+    free(by_rank);
+    return node;
+}
+
+/* The lanes are those of one node, by socket. A socket may have traffic but no thread. */
+static bool each_metered_socket(const struct tmk_profile *profile, const struct tmk_lane *lanes,
+                                size_t count, tmk_part_fn *each, void *context)
+{
+    struct tmk_profile *node = gather_node(profile, lanes, count);
+    bool going = node;
+    for (int64_t last = -2, at = 0; going;) {
+        int metered = tmk_next_metered_socket(node, last);
+        bool has_threads = (size_t)at < count && (metered < 0 || lanes[at].socket <= metered);
+        if (!has_threads && metered < 0)
+            break;
+        struct tmk_part part = part_of(lanes, TMK_BY_SOCKET);
+        last = part.socket = has_threads ? lanes[at].socket : metered;
+        size_t length = has_threads ? run_length(lanes + at, count - at, TMK_BY_SOCKET, false) : 0;
+        struct tmk_profile *socket =
+            length ? gather(profile, lanes + at, length) : tmk_profile_new();
+        going =
+            socket && tmk_meter_socket(socket, node, part.socket) && each(context, &part, socket);
+        tmk_profile_free(socket);
+        at += length;
+    }
+    tmk_profile_free(node);
+    return going;
+}
+
 bool tmk_each_part(const struct tmk_profile *profile, enum tmk_by by, tmk_part_fn *each,
                    void *context)
 {
@@ -116,14 +160,16 @@ bool tmk_each_part(const struct tmk_profile *profile, enum tmk_by by, tmk_part_f
     size_t count = profile->lane_count;
     if (!count)
         return true;
-    struct tmk_lane *lanes = malloc(count * sizeof *lanes);
+    struct tmk_lane *lanes = sorted_lanes(profile->lanes, count, by);
     if (!lanes)
         return false;
-    qsort_r(memcpy(lanes, profile->lanes, count * sizeof *lanes), count, sizeof *lanes,
-            compare_within, &by);
-    bool going = true;
+    bool going = true, metered = by == TMK_BY_SOCKET && tmk_next_metered_socket(profile, -1) >= 0;
     for (size_t at = 0, length; going && at < count; at += length) {
-        length = run_length(lanes + at, count - at, by, false);
+        length = run_length(lanes + at, count - at, metered ? TMK_BY_NODE : by, false);
+        if (metered) {
+            going = each_metered_socket(profile, lanes + at, length, each, context);
+            continue;
+        }
         struct tmk_part part = part_of(&lanes[at], by);
         struct tmk_profile *gathered = gather(profile, lanes + at, length);
         going = gathered && each(context, &part, gathered);

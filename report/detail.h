@@ -27,4 +27,12 @@ bool tmk_each_part(const struct tmk_profile *profile, enum tmk_by by, tmk_part_f
 /* Lowers the detail to `most`, and further until the lanes are within their limits. */
 void tmk_limit_detail(struct tmk_profile *profile, enum tmk_detail most);
 
+/* sockets.c. Uncore metrics are metered at each socket, in series named METRIC@SOCKET, whichever
+ * socket the threads ran on. */
+
+/* The lowest socket above `after` that has such values, or -1. */
+int tmk_next_metered_socket(const struct tmk_profile *profile, int after);
+/* Gives the profile of a socket's threads, which may be new, that socket's own uncore values. */
+bool tmk_meter_socket(struct tmk_profile *part, const struct tmk_profile *node, int socket);
+
 #endif

@@ -74,7 +74,9 @@ static void put_line(const struct tmk_grid *grid, struct tmk_buffer *out, size_t
         if (!column->width)
             continue;
         struct cell cell = cell_at(grid, i, line);
-        size_t after = column->align == TMK_ALIGN_RIGHT ? 0 : column->width - cell.width;
+        size_t after = column->align == TMK_ALIGN_RIGHT || column->align == TMK_ALIGN_JOINED
+                           ? 0
+                           : column->width - cell.width;
         blanks += room_for(column) - cell.width - after;
         if (cell.size) {
             tmk_put_repeated(out, ' ', blanks);
@@ -86,13 +88,13 @@ static void put_line(const struct tmk_grid *grid, struct tmk_buffer *out, size_t
     tmk_put_repeated(out, '\n', out->size > start);
 }
 
-/* The end of the block that starts at `first`. A column keeps its suffixes. */
+/* The end of the block that starts at `first`. */
 static size_t block_end(const struct tmk_grid *grid, size_t first, size_t width, size_t *used)
 {
     size_t end = first;
     for (*used = grid->columns[0].width; end < grid->column_count;) {
         size_t next = end + 1, room = room_for(&grid->columns[end]);
-        while (next < grid->column_count && grid->columns[next].align == TMK_ALIGN_SUFFIX)
+        while (next < grid->column_count && grid->columns[next].align >= TMK_ALIGN_JOINED)
             room += room_for(&grid->columns[next++]);
         if (room && *used > grid->columns[0].width && *used + room > width)
             break;

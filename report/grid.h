@@ -8,7 +8,8 @@
 enum tmk_align {
     TMK_ALIGN_RIGHT,
     TMK_ALIGN_LEFT,
-    TMK_ALIGN_SUFFIX /* to the left, and close to the column before, which it qualifies */
+    TMK_ALIGN_JOINED, /* to the right, and in the same block as the column before */
+    TMK_ALIGN_SUFFIX  /* to the left, and close to the column before, which it qualifies */
 };
 
 enum { TMK_GRID_HEAD_LINES = 2 };
@@ -29,6 +30,12 @@ struct tmk_grid {
 void tmk_grid_column(struct tmk_grid *grid, const char *title, const char *subtitle,
                      enum tmk_align align);
 void tmk_grid_next(struct tmk_grid *grid);
+
+/* Fills a column: the statement that follows writes the cell of each row `i`. */
+#define TMK_EACH_CELL(i, grid, title, subtitle, align)                                             \
+    for (size_t i = (tmk_grid_column(grid, title, subtitle, align), 0); i < (grid)->row_count;     \
+         i++, tmk_grid_next(grid))
+
 /* Also frees the grid. Writes nothing if only the first column has text. */
 void tmk_grid_finish(struct tmk_grid *grid, struct tmk_buffer *out, size_t width);
 

@@ -50,7 +50,11 @@ bool tmk_transfer_begin(struct tmk_transfer *transfer, struct tmk_profile *into,
                         const struct tmk_profile *from);
 /* The row's index in `into`, where it is added with its ancestors; -1 when memory runs out. */
 int tmk_transfer_row(struct tmk_transfer *transfer, int row);
+/* A lane with the same identity and columns, and no records yet. */
+struct tmk_lane *tmk_transfer_empty_lane(struct tmk_transfer *transfer,
+                                         const struct tmk_lane *lane);
 bool tmk_transfer_lane(struct tmk_transfer *transfer, const struct tmk_lane *lane);
+bool tmk_transfer_spots(struct tmk_transfer *transfer);
 void tmk_transfer_end(struct tmk_transfer *transfer);
 
 #endif

@@ -93,7 +93,8 @@ void tmk_legend_observe(struct tmk_legend *legend, const struct tmk_series *seri
     legend->marks |= reading->marks;
     legend->has_coverage |= shows_share(reading);
     legend->loads_and_stores |= tmk_counts_loads_and_stores(series, reading->origins);
-    if (!reading->reason || legend->gap_count == TMK_COUNT_OF(legend->gaps))
+    if (!reading->reason || reading->reason == tmk_never_entered ||
+        legend->gap_count == TMK_COUNT_OF(legend->gaps))
         return;
     for (size_t i = 0; i < legend->gap_count; i++)
         if (!strcmp(legend->gaps[i].subject, series->name) &&
@@ -149,7 +150,7 @@ void tmk_tell_warnings(struct tmk_prose *prose, const struct tmk_profile *profil
     free(missing.ranges);
 }
 
-static void tell_sources(struct tmk_prose *prose, const struct tmk_legend *legend)
+void tmk_tell_sources(struct tmk_prose *prose, const struct tmk_legend *legend)
 {
     struct tmk_buffer *text = &prose->text;
     unsigned origins = legend->origins[TMK_FLOPS] | legend->origins[TMK_BYTES];
@@ -250,6 +251,8 @@ static void tell_ceilings(struct tmk_prose *prose, const struct tmk_legend *lege
                        "used. A node gives %.0f GFLOP/s and %.0f GB/s from memory.",
                        peak->all_cores[TMK_CEILING_FLOPS_DP] / 1e9,
                        peak->all_cores[TMK_CEILING_MEMORY] / 1e9);
+        if (peak->disturbed)
+            tmk_put(text, " Other programs ran while these were measured, so they may be too low.");
         if (cpu && strncmp(cpu, peak->cpu, sizeof peak->cpu - 1) != 0) {
             tmk_put(text, " These ceilings are of another CPU: ");
             tmk_put_prose(text, peak->cpu);
@@ -294,10 +297,10 @@ static void tell_background(struct tmk_prose *prose, const struct tmk_profile *p
 void tmk_tell_legend(struct tmk_prose *prose, struct tmk_legend *legend,
                      const struct tmk_view *view)
 {
-    tell_sources(prose, legend);
+    tmk_tell_sources(prose, legend);
     if (legend->has_efficiencies)
-        tmk_put(&prose->text, "POP efficiencies, of the time outside MPI: balance = mean / max; "
-                              "comm = max / elapsed; parallel = both.");
+        tmk_put(&prose->text, "POP efficiencies, of time outside MPI: balance = mean/max; "
+                              "comm = max/elapsed; parallel = both.");
     tmk_prose_end(prose);
     tell_ceilings(prose, legend, view->profile);
     tell_overhead(prose, view);

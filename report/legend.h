@@ -45,7 +45,9 @@ void tmk_put_job_summary(struct tmk_buffer *out, const struct tmk_profile *profi
 
 /* Missing, unfinished and unmeasured ranks. */
 void tmk_tell_warnings(struct tmk_prose *prose, const struct tmk_profile *profile);
-/* Sources, marks and gaps; then flagged regions, overhead, ceilings and notes. */
+/* What the sources and marks mean. */
+void tmk_tell_sources(struct tmk_prose *prose, const struct tmk_legend *legend);
+/* The same, and then gaps, flagged regions, overhead, ceilings and notes. */
 void tmk_tell_legend(struct tmk_prose *prose, struct tmk_legend *legend,
                      const struct tmk_view *view);
 

@@ -1,7 +1,7 @@
 # The model and its merge.
 libreport_la_SOURCES += report/profile.h report/profile.c report/model.h report/sum.h \
 	report/lane.h report/lane.c report/transfer.c report/close.c report/figures.c report/merge.c \
-	report/samples.c report/detail.h report/detail.c report/pack.c
+	report/samples.c report/processes.c report/sockets.c report/detail.h report/detail.c report/pack.c
 # Containers, text and files.
 libreport_la_SOURCES += report/store.h report/store.c report/buffer.h report/buffer.c \
 	report/ranks.h report/ranks.c report/text.h report/text.c report/file.h report/file.c
@@ -14,7 +14,12 @@ libreport_la_SOURCES += report/json_write.h report/json_write.c report/save.h re
 	report/load_rows.c
 # Tables and CSV.
 libreport_la_SOURCES += report/render.h report/grid.h report/grid.c report/table.h report/table.c \
-	report/table_columns.c report/legend.h report/legend.c report/csv.h report/csv.c
+	report/table_columns.c report/legend.h report/legend.c report/csv.h report/csv.c \
+	report/csv_report.c
 
-commands += report
-tool_sources += tools/report.c tools/profile_input.h tools/profile_input.c
+# What only the command needs stays out of the library that programs load.
+commands += report diff
+tool_sources += tools/report.c tools/profile_input.h tools/profile_input.c \
+	tools/diff.c report/diff.h report/diff.c report/diff_table.c report/diff_data.c
+
+include $(srcdir)/tests/report/local.mk

@@ -122,14 +122,7 @@ static bool merge_rows(struct tmk_transfer *transfer)
     for (size_t i = 0; i < from->series_count; i++)
         if (!merge_series(transfer, i))
             return false;
-    for (size_t i = 0; i < from->spot_count; i++) {
-        struct tmk_spot spot = from->spots[i];
-        spot.row = transfer->rows[spot.row];
-        spot.name = tmk_adopt(into, spot.name);
-        if (!tmk_spot_add(into, &spot))
-            return false;
-    }
-    return true;
+    return tmk_transfer_spots(transfer);
 }
 
 static bool merge_texts(struct tmk_profile *into, struct tmk_texts *ours, size_t limit,

@@ -145,6 +145,7 @@ static void move_ceilings(struct mover *m, struct tmk_ceilings *ceilings)
     move_field(m, ceilings->instructions, sizeof ceilings->instructions);
     MOVE(m, ceilings->cores, INT_MAX);
     MOVE(m, ceilings->sockets, INT_MAX);
+    MOVE(m, ceilings->disturbed, 1);
     for (size_t i = 0; i < TMK_CEILING_COUNT; i++) {
         move_real(m, &ceilings->all_cores[i]);
         move_real(m, &ceilings->one_core[i]);
@@ -208,7 +209,7 @@ static void move_totals(struct mover *m, struct tmk_totals *totals)
     move_spread(m, &totals->mpi_time);
     MOVE(m, totals->useful_max_ns, UINT64_MAX);
     MOVE(m, totals->overhead_max_ns, UINT64_MAX);
-    MOVE(m, totals->slowest_rank, INT_MAX);
+    MOVE(m, totals->slowest_rank, UINT64_MAX);
     const char *node = move_text_or_null(m, totals->slowest_node);
     if (m->reading)
         totals->slowest_node = node;

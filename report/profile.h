@@ -108,6 +108,14 @@ bool tmk_profile_add_samples(struct tmk_profile *profile, int row,
                              const struct tmk_samples *samples);
 bool tmk_profile_lose_samples(struct tmk_profile *profile, const char *event, uint64_t count);
 
+/* Makes a closed profile of one process part of this open rank, as a launcher does with the
+ * processes of a script. Its threads are numbered from `first_thread`; times add up where numbers
+ * coincide, which suits processes that ran one after another. The whole run's time and counts are
+ * the caller's to record, beforehand; the process adds only its MPI time and its declared and
+ * instrumented work to them. Returns the next free number, or -1. */
+int tmk_profile_add_process(struct tmk_profile *profile, const struct tmk_profile *process,
+                            int first_thread);
+
 /* Turns the recorded threads into one rank, whose time in a row is its longest thread's. */
 bool tmk_profile_close_rank(struct tmk_profile *profile, const struct tmk_rank_identity *rank);
 

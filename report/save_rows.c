@@ -22,6 +22,18 @@ const char *tmk_usual_reason(const struct tmk_series *series)
     return tmk_cell_at(series, TMK_TOTAL_ROW) ? NULL : tmk_reason_at(series, TMK_TOTAL_ROW);
 }
 
+void tmk_save_path(struct tmk_buffer *out, const struct tmk_view *view, int row, int *scratch)
+{
+    tmk_json_open(out, "path", '[');
+    tmk_row_path(view, row, scratch);
+    for (int i = 0; i < view->places[row].depth; i++) {
+        const char *name = view->profile->rows[scratch[i]].name;
+        tmk_json_key(out, NULL);
+        tmk_put_json_text(out, name, tmk_text_length(name));
+    }
+    tmk_put_char(out, ']');
+}
+
 static void put_seconds(struct tmk_buffer *out, const char *key, struct tmk_seconds seconds,
                         const char *reason)
 {
@@ -43,7 +55,7 @@ static void put_times(struct tmk_buffer *out, const struct tmk_totals *totals,
     if (!totals->ranks)
         return;
     tmk_json_open(out, "slowest", '{');
-    tmk_json_integer(out, "rank", totals->slowest_rank);
+    tmk_json_optional(out, "rank", totals->slowest_rank);
     tmk_json_text(out, "node", totals->slowest_node);
     tmk_put_char(out, '}');
     tmk_json_exact(out, "overhead_seconds", timing->overhead);
@@ -218,13 +230,7 @@ static void put_row(const struct saver *s, const char *key, int row)
     const struct tmk_totals *totals = &rows[row].totals;
     tmk_json_line(out);
     tmk_json_open(out, key, '{');
-    tmk_json_open(out, "path", '[');
-    tmk_row_path(s->view, row, s->path);
-    for (int i = 0; i < s->view->places[row].depth; i++) {
-        tmk_json_key(out, NULL);
-        tmk_put_json_text(out, rows[s->path[i]].name, tmk_text_length(rows[s->path[i]].name));
-    }
-    tmk_put_char(out, ']');
+    tmk_save_path(out, s->view, row, s->path);
     tmk_json_integer(out, "calls", totals->calls);
     tmk_json_integer(out, "ranks", totals->ranks);
     tmk_json_integer(out, "threads", totals->threads);

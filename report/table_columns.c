@@ -9,11 +9,6 @@ enum {
     MISUSE = TMK_ROW_LEFT_OPEN | TMK_ROW_UNMATCHED_END | TMK_ROW_OVERLAPPED | TMK_ROW_REENTERED
 };
 
-/* Fills a column: the statement that follows writes the cell of each row `i`. */
-#define EACH_CELL(i, table, title, subtitle, align)                                                \
-    for (size_t i = (tmk_grid_column(&(table)->grid, title, subtitle, align), 0);                  \
-         i < (table)->row_count; i++, tmk_grid_next(&(table)->grid))
-
 static const struct tmk_totals *totals_at(const struct tmk_report_table *table, size_t i)
 {
     return &table->view->profile->rows[table->rows[i]].totals;
@@ -47,7 +42,7 @@ static void add_names(struct tmk_report_table *table)
 {
     struct tmk_buffer *text = &table->grid.text;
     table->grid.row_count = table->row_count;
-    EACH_CELL (i, table, "region", "", TMK_ALIGN_LEFT) {
+    TMK_EACH_CELL (i, &table->grid, "region", "", TMK_ALIGN_LEFT) {
         tmk_put_tree_name(text, table->view, table->rows[i]);
         bool misused = totals_at(table, i)->flags & MISUSE;
         bool too_short = table->rows[i] != TMK_TOTAL_ROW && table->timings[i].too_short;
@@ -69,14 +64,14 @@ static double timing_at(const struct tmk_report_table *table, size_t i, size_t o
 static void add_seconds(struct tmk_report_table *table, const char *title, const char *subtitle,
                         size_t member)
 {
-    EACH_CELL (i, table, title, subtitle, TMK_ALIGN_RIGHT)
+    TMK_EACH_CELL (i, &table->grid, title, subtitle, TMK_ALIGN_RIGHT)
         tmk_put_seconds(&table->grid.text, timing_at(table, i, member), table->timings[0].time.max);
 }
 
 static void add_shares(struct tmk_report_table *table, const char *title, const char *subtitle,
                        size_t member, int decimals)
 {
-    EACH_CELL (i, table, title, subtitle, TMK_ALIGN_RIGHT) {
+    TMK_EACH_CELL (i, &table->grid, title, subtitle, TMK_ALIGN_RIGHT) {
         double share = timing_at(table, i, member);
         if (isnan(share))
             tmk_put(&table->grid.text, "n/a");
@@ -100,16 +95,16 @@ static void put_reading(struct tmk_buffer *text, const struct tmk_reading *readi
 static void add_qualifiers(struct tmk_report_table *table, int series, bool sources)
 {
     struct tmk_buffer *text = &table->grid.text;
-    EACH_CELL (i, table, "", "", TMK_ALIGN_SUFFIX) {
+    TMK_EACH_CELL (i, &table->grid, "", "", TMK_ALIGN_SUFFIX) {
         struct tmk_reading reading = tmk_read(table->view, series, table->rows[i]);
         tmk_legend_observe(table->legend, &table->view->profile->series[series], &reading);
         tmk_put_mark_letters(text, reading.marks);
     }
-    EACH_CELL (i, table, "", "", TMK_ALIGN_SUFFIX) {
+    TMK_EACH_CELL (i, &table->grid, "", "", TMK_ALIGN_SUFFIX) {
         struct tmk_reading reading = tmk_read(table->view, series, table->rows[i]);
         tmk_put_coverage(text, &reading, totals_at(table, i));
     }
-    EACH_CELL (i, table, "", "", TMK_ALIGN_SUFFIX)
+    TMK_EACH_CELL (i, &table->grid, "", "", TMK_ALIGN_SUFFIX)
         if (sources)
             tmk_put(text, tmk_source_name(tmk_read(table->view, series, table->rows[i]).origins));
 }
@@ -123,7 +118,8 @@ static void add_rates(struct tmk_report_table *table, const char *title, int fig
     }
     table->legend->origins[figure] |= origins;
     bool differ = origins & (origins - 1);
-    EACH_CELL (i, table, title, differ ? "" : tmk_source_name(origins), TMK_ALIGN_RIGHT) {
+    TMK_EACH_CELL (i, &table->grid, title, differ ? "" : tmk_source_name(origins),
+                   TMK_ALIGN_RIGHT) {
         struct tmk_reading rate = tmk_rate(table->view, figure, table->rows[i]);
         put_reading(&table->grid.text, &rate, 1e-9, tmk_put_figure);
     }
@@ -132,19 +128,19 @@ static void add_rates(struct tmk_report_table *table, const char *title, int fig
 
 static void add_intensity(struct tmk_report_table *table)
 {
-    EACH_CELL (i, table, "FLOP", "/byte", TMK_ALIGN_RIGHT) {
+    TMK_EACH_CELL (i, &table->grid, "FLOP", "/byte", TMK_ALIGN_RIGHT) {
         struct tmk_reading intensity = tmk_intensity(table->view, table->rows[i]);
         table->legend->marks |= intensity.marks;
         put_reading(&table->grid.text, &intensity, 1, tmk_put_figure);
     }
-    EACH_CELL (i, table, "", "", TMK_ALIGN_SUFFIX)
+    TMK_EACH_CELL (i, &table->grid, "", "", TMK_ALIGN_SUFFIX)
         tmk_put_mark_letters(&table->grid.text, tmk_intensity(table->view, table->rows[i]).marks);
 }
 
 static void add_verdicts(struct tmk_report_table *table)
 {
     struct tmk_buffer *text = &table->grid.text;
-    EACH_CELL (i, table, "bound", "", TMK_ALIGN_LEFT) {
+    TMK_EACH_CELL (i, &table->grid, "bound", "", TMK_ALIGN_LEFT) {
         struct tmk_verdict verdict = tmk_verdict_of(table->view, table->rows[i]);
         table->legend->marks |= verdict.marks;
         tmk_put_verdict(text, &verdict);
@@ -155,7 +151,7 @@ void tmk_table_overview(struct tmk_report_table *table)
 {
     bool several = tmk_ranks_size(&table->view->profile->present) > 1;
     add_names(table);
-    EACH_CELL (i, table, "calls", "", TMK_ALIGN_RIGHT)
+    TMK_EACH_CELL (i, &table->grid, "calls", "", TMK_ALIGN_RIGHT)
         if (table->rows[i] != TMK_TOTAL_ROW)
             tmk_put_integer(&table->grid.text, totals_at(table, i)->calls);
     add_seconds(table, "seconds", several ? "max" : "", TIMING(time.max));
@@ -184,9 +180,9 @@ static void put_bytes(struct tmk_buffer *text, double bytes)
 static void add_mpi(struct tmk_report_table *table, bool several)
 {
     add_seconds(table, "MPI", "seconds", TIMING(mpi.mean));
-    EACH_CELL (i, table, "MPI", "calls", TMK_ALIGN_RIGHT)
+    TMK_EACH_CELL (i, &table->grid, "MPI", "calls", TMK_ALIGN_RIGHT)
         tmk_put_integer(&table->grid.text, totals_at(table, i)->mpi_calls);
-    EACH_CELL (i, table, "MPI", "sent", TMK_ALIGN_RIGHT)
+    TMK_EACH_CELL (i, &table->grid, "MPI", "sent", TMK_ALIGN_RIGHT)
         put_bytes(&table->grid.text, totals_at(table, i)->mpi_bytes);
     if (!several)
         return;
@@ -203,14 +199,14 @@ void tmk_table_ranks(struct tmk_report_table *table)
     bool several = tmk_ranks_size(&profile->present) > 1;
     add_names(table);
     if (several) {
-        EACH_CELL (i, table, "ranks", "", TMK_ALIGN_RIGHT)
+        TMK_EACH_CELL (i, &table->grid, "ranks", "", TMK_ALIGN_RIGHT)
             tmk_put_integer(text, totals_at(table, i)->ranks);
         add_seconds(table, "seconds", "min", TIMING(time.min));
         add_seconds(table, "seconds", "mean", TIMING(time.mean));
-        EACH_CELL (i, table, "slowest", "rank", TMK_ALIGN_RIGHT)
+        TMK_EACH_CELL (i, &table->grid, "slowest", "rank", TMK_ALIGN_RIGHT)
             if (totals_at(table, i)->ranks && totals_at(table, i)->slowest_rank >= 0)
                 tmk_put_integer(text, totals_at(table, i)->slowest_rank);
-        EACH_CELL (i, table, "", "node", TMK_ALIGN_SUFFIX)
+        TMK_EACH_CELL (i, &table->grid, "", "node", TMK_ALIGN_SUFFIX)
             if (totals_at(table, i)->slowest_node)
                 tmk_put_prose(text, totals_at(table, i)->slowest_node);
     }
@@ -218,19 +214,12 @@ void tmk_table_ranks(struct tmk_report_table *table)
         add_mpi(table, several);
 }
 
-static bool has_values(const struct tmk_report_table *table, int series)
-{
-    for (size_t i = 0; i < table->row_count; i++)
-        if (!isnan(tmk_read(table->view, series, table->rows[i]).value))
-            return true;
-    return false;
-}
-
 static void add_metric(struct tmk_report_table *table, int index)
 {
     const struct tmk_series *series = &table->view->profile->series[index];
     bool sourced = series->origin < TMK_ORIGIN_COUNT && series->origin > TMK_UNCORE;
-    EACH_CELL (i, table, series->name, sourced ? series->source : series->unit, TMK_ALIGN_RIGHT) {
+    TMK_EACH_CELL (i, &table->grid, series->name, sourced ? series->source : series->unit,
+                   TMK_ALIGN_RIGHT) {
         struct tmk_reading reading = tmk_read(table->view, index, table->rows[i]);
         put_reading(&table->grid.text, &reading, 1,
                     tmk_is_ratio(series) ? tmk_put_figure : tmk_put_count);
@@ -257,7 +246,7 @@ void tmk_table_metrics(struct tmk_report_table *table)
         const struct tmk_series *series = &view->profile->series[index];
         if (tmk_is_figure_source(view->profile, series) || tmk_socket_of(series) >= 0)
             continue;
-        if (tmk_is_event(series) || has_values(table, index)) {
+        if (tmk_is_event(series) || tmk_has_values(view, index)) {
             add_metric(table, index);
         } else if (is_missed(table, index)) {
             struct tmk_reading reading = tmk_read(view, index, TMK_TOTAL_ROW);

@@ -50,22 +50,41 @@ int tmk_transfer_row(struct tmk_transfer *transfer, int row)
     return at;
 }
 
-bool tmk_transfer_lane(struct tmk_transfer *transfer, const struct tmk_lane *lane)
+struct tmk_lane *tmk_transfer_empty_lane(struct tmk_transfer *transfer, const struct tmk_lane *lane)
 {
     struct tmk_profile *into = transfer->into;
     struct tmk_lane *copy = tmk_lane_add(into, lane->rank, lane->thread, lane->socket, lane->node);
-    if (!copy)
-        return false;
-    for (size_t i = 0; i < lane->column_count; i++)
+    for (size_t i = 0; copy && i < lane->column_count; i++)
         if (!tmk_lane_add_column(into, copy, transfer->series[lane->columns[i].series],
                                  tmk_adopt(into, lane->columns[i].reason)))
-            return false;
+            return NULL;
+    return copy;
+}
+
+bool tmk_transfer_lane(struct tmk_transfer *transfer, const struct tmk_lane *lane)
+{
+    struct tmk_profile *into = transfer->into;
+    struct tmk_lane *copy = tmk_transfer_empty_lane(transfer, lane);
+    if (!copy)
+        return false;
     tmk_put_bytes(&copy->records, lane->records.bytes, lane->records.size);
     if (copy->records.failed || !TMK_RESERVE(copy->rows, copy->row_capacity, lane->row_count))
         return tmk_lose(into);
     for (size_t i = 0; i < lane->row_count; i++) {
         int row = tmk_transfer_row(transfer, lane->rows[i]);
         if (row < 0 || !tmk_lane_add_row(into, copy, row))
+            return false;
+    }
+    return true;
+}
+
+bool tmk_transfer_spots(struct tmk_transfer *transfer)
+{
+    for (size_t i = 0; i < transfer->from->spot_count; i++) {
+        struct tmk_spot spot = transfer->from->spots[i];
+        spot.row = tmk_transfer_row(transfer, spot.row);
+        spot.name = tmk_adopt(transfer->into, spot.name);
+        if (spot.row < 0 || !tmk_spot_add(transfer->into, &spot))
             return false;
     }
     return true;

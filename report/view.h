@@ -61,6 +61,7 @@ struct tmk_reading {
 };
 
 struct tmk_reading tmk_read(const struct tmk_view *view, int series, int row);
+bool tmk_has_values(const struct tmk_view *view, int series);
 /* Per second of the slowest rank's time. */
 struct tmk_reading tmk_rate(const struct tmk_view *view, int figure, int row);
 struct tmk_reading tmk_intensity(const struct tmk_view *view, int row);
