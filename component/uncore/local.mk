@@ -9,7 +9,9 @@ libcomponent_la_SOURCES += $(box_sources) component/uncore/bank.c component/unco
 	component/uncore/client.c component/uncore/cpus.c component/uncore/farewell.c \
 	component/uncore/farewell.h component/uncore/names.c component/uncore/names.h \
 	component/uncore/shares.c component/uncore/shares.h component/uncore/totals.c \
-	component/uncore/totals.h
+	component/uncore/totals.h component/uncore/source.c
+counter_sources += uncore
+group_files += component/uncore/uncore.groups
 libcomponent_la_SOURCES += component/uncore/sharing.h component/uncore/sharing/apportion.c \
 	component/uncore/sharing/ledger.c component/uncore/sharing/ledger.h \
 	component/uncore/sharing/sharer.c component/uncore/sharing/split.c \

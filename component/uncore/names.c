@@ -1,6 +1,7 @@
 #include "component/uncore/names.h"
 
 #include "component/machine.h"
+#include "component/perf/pfm.h"
 #include "component/perf/pmu.h"
 #include "component/uncore/recipes.h"
 
@@ -89,6 +90,47 @@ static enum tmk_claim parse_raw(const char *event, struct tmk_box_request *reque
     return TMK_CLAIM_UNAVAILABLE;
 }
 
+struct type_search {
+    uint32_t type;
+    char *pmu;
+};
+
+static void look_for_type(void *context, const char *pmu)
+{
+    struct type_search *search = context;
+    long type;
+    if (tmk_read_number(&type, TMK_PMU_FOLDER "/%s/type", pmu) && type == search->type &&
+        tmk_pmu_has(pmu, "cpumask") && strlen(pmu) < TMK_BOX_NAME_SIZE)
+        memcpy(search->pmu, pmu, strlen(pmu));
+}
+
+static void cut_box_number(char *pmu)
+{
+    char *suffix = strrchr(pmu, '_');
+    if (suffix && tmk_box_number(suffix, "") >= 0)
+        memset(suffix, 0, strlen(suffix));
+}
+
+/* With no PMU in front, libpfm4 would count the first box alone; here it means all of them. */
+static enum tmk_claim parse_libpfm(const char *event, struct tmk_box_request *request)
+{
+    struct perf_event_attr attr = {0};
+    struct tmk_pfm_facts facts;
+    char reason[TMK_REASON_SIZE];
+    if (!strcasestr(event, "unc_") ||
+        tmk_pfm_encode(event, &attr, sizeof attr, &facts, reason) != TMK_CLAIM_TAKEN ||
+        !facts.is_uncore)
+        return TMK_CLAIM_NOT_MINE;
+    tmk_pmu_each(look_for_type, &(struct type_search){attr.type, request->pmu});
+    if (!strstr(event, "::"))
+        cut_box_number(request->pmu);
+    request->counter = TMK_BOX_RAW;
+    snprintf(request->terms, sizeof request->terms, "config=%#llx,config1=%#llx,config2=%#llx",
+             (unsigned long long)attr.config, (unsigned long long)attr.config1,
+             (unsigned long long)attr.config2);
+    return TMK_CLAIM_TAKEN;
+}
+
 static bool exists(const struct tmk_box_request *request, char unit[TMK_BOX_UNIT_SIZE],
                    char reason[TMK_REASON_SIZE])
 {
@@ -112,7 +154,8 @@ enum tmk_claim tmk_uncore_claim(const char *event, struct tmk_counter *counter,
     bool is_qualified_well = cut_qualifiers(name, &request);
     enum tmk_claim claim = starts_with(name, NAMED)
                                ? parse_named(name + strlen(NAMED), &request, reason)
-                               : parse_raw(name, &request, reason);
+                           : strchr(name, '/') ? parse_raw(name, &request, reason)
+                                               : parse_libpfm(name, &request);
     if (claim != TMK_CLAIM_TAKEN)
         return claim;
     if (!is_qualified_well)
@@ -164,9 +207,7 @@ static void list_kind(void *context, const char *pmu)
     if (!tmk_pmu_has(pmu, "cpumask") || (*listing->kind && tmk_box_number(pmu, listing->kind) >= 0))
         return;
     snprintf(listing->kind, sizeof listing->kind, "%s", pmu);
-    char *suffix = strrchr(listing->kind, '_');
-    if (suffix && tmk_box_number(suffix, "") >= 0)
-        *suffix = '\0';
+    cut_box_number(listing->kind);
     listing->pmu = pmu;
     listing->aliases = 0;
     tmk_pmu_each_alias(pmu, list_alias, listing);

@@ -2,8 +2,9 @@
  *
  *   uncore::memory_read           a named counter
  *   uncore_imc/cas_count_read/    in perf's spelling, for all boxes of a kind or for one
+ *   UNC_M_CAS_COUNT:RD            in libpfm4's
  *
- * and either followed by :socket=N, :box=N or both. */
+ * and any of these followed by :socket=N, :box=N or both. */
 #ifndef TMK_UNCORE_NAMES_H
 #define TMK_UNCORE_NAMES_H
 

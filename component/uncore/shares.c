@@ -5,16 +5,19 @@
 #include "component/machine.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { ENERGY_UPDATE_NS = 1000000, STARVED_NS = 100000000, SLOW_REFUSAL_NS = 50000000 };
-static const double least_quantum = 1e-7; /* keeps years of joules within a word */
+enum { WHOLE_QUANTUM = 1 << 20 };
+static const double least_quantum = 0x1p-22; /* keeps years of joules within a word */
 
 /* A tap's count with the gaps of multiplexing filled in, and the gauge as of then. */
 struct estimate {
-    double count;
+    uint64_t count;
+    uint64_t worth; /* of one count, where WHOLE_QUANTUM is the feed's quantum */
     struct tmk_tap_sample as_of;
 };
 
@@ -57,8 +60,12 @@ static void open_for_all(void *context, struct tmk_node_memory *memory)
     uncore->bank = &common->bank;
     tmk_bank_open(uncore);
     common->was_slow = tmk_monotonic_ns() - start > SLOW_REFUSAL_NS;
-    for (size_t feed = 0; feed < uncore->feed_count; feed++)
-        common->quanta[feed] = quantum_of(uncore, &common->bank.feeds[feed]);
+    for (size_t feed = 0; feed < uncore->feed_count; feed++) {
+        double quantum = common->quanta[feed] = quantum_of(uncore, &common->bank.feeds[feed]);
+        for (size_t i = common->bank.feeds[feed].first; i < common->bank.feeds[feed].end; i++)
+            common->estimates[i].worth =
+                (uint64_t)llround(uncore->taps.items[i].weight / quantum * WHOLE_QUANTUM);
+    }
     for (; common->tap_count < uncore->taps.count; common->tap_count++) {
         const struct tmk_tap *tap = &uncore->taps.items[common->tap_count];
         common->taps[common->tap_count] = *tap;
@@ -94,12 +101,12 @@ static void update_estimate(struct estimate *estimate, struct tmk_gauge *gauge)
     struct tmk_tap_sample now = {gauge->count, gauge->enabled_ns, gauge->running_ns};
     uint64_t enabled = now.enabled_ns - estimate->as_of.enabled_ns;
     uint64_t running = now.running_ns - estimate->as_of.running_ns;
-    double gain = (double)(now.count - estimate->as_of.count);
+    uint64_t gain = now.count - estimate->as_of.count;
     if (running < enabled) {
         gauge->doubts |= !running && enabled > STARVED_NS ? TMK_DOUBT_INCOMPLETE : TMK_DOUBT_SCALED;
         if (!running)
             return;
-        gain *= (double)enabled / (double)running;
+        gain = tmk_scale(gain, enabled, running);
     }
     estimate->count += gain;
     estimate->as_of = now;
@@ -114,17 +121,16 @@ static bool sample(void *context, uint64_t *totals)
         return false;
     for (size_t value = 0; value < shares->count; value++) {
         const struct tmk_feed *feed = &common->bank.feeds[shares->feeds[value]];
-        double total = 0;
+        totals[value] = 0;
         for (size_t i = feed->first; i < feed->end; i++) {
             const struct tmk_tap *tap = &uncore->taps.items[i];
             if (tap->socket != shares->values[value].socket)
                 continue;
             tmk_bank_read(uncore, i);
             update_estimate(&common->estimates[i], &common->bank.gauges[i]);
-            total +=
-                common->estimates[i].count * (tap->weight / common->quanta[shares->feeds[value]]);
+            totals[value] +=
+                tmk_scale(common->estimates[i].count, common->estimates[i].worth, WHOLE_QUANTUM);
         }
-        totals[value] = (uint64_t)total;
     }
     return true;
 }

@@ -42,6 +42,17 @@ struct tmk_sharing_spec {
     void *context;
 };
 
+/* count * numerator / denominator, to nine digits, and without floating point: whatever runs in a
+ * marker would add to the FLOPs being counted. */
+static inline uint64_t tmk_scale(uint64_t count, uint64_t numerator, uint64_t denominator)
+{
+    while ((numerator | denominator) >> 32) {
+        numerator >>= 1;
+        denominator = denominator >> 1 | (denominator == 1);
+    }
+    return count / denominator * numerator + count % denominator * numerator / denominator;
+}
+
 struct tmk_sharing;
 
 /* Copies the spec. NULL, with a reason, if the counters cannot be counted once. */

@@ -27,8 +27,8 @@ static bool slept(const struct epoch *epoch, struct tmk_account *account)
         return false;
     uint64_t before = account->cpu_ns;
     account->cpu_ns = (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
-    double epoch_ns = (double)epoch->ticks / epoch->sharing->ticks_per_ms * 1e6;
-    return (double)(account->cpu_ns - before) < epoch_ns / 100;
+    return account->cpu_ns - before <
+           tmk_scale(epoch->ticks, 1000000, epoch->sharing->ticks_per_ms) / 100;
 }
 
 static void gather(struct epoch *epoch)

@@ -4,7 +4,6 @@
 #include "component/text.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,7 +43,7 @@ static bool lock_unless_read_since(struct tmk_sharing *sharing, uint64_t oldest,
                 atomic_fetch_or(&ledger->doubts, TMK_DOUBT_INCOMPLETE);
             return true;
         }
-        if (!patient || (double)held > PATIENCE_MS * sharing->ticks_per_ms)
+        if (!patient || held > PATIENCE_MS * sharing->ticks_per_ms)
             break;
         if (overdue) /* the holder may be waiting for this CPU */
             nap(NAP_NS);
@@ -98,7 +97,7 @@ static bool take_census(struct tmk_sharing *sharing, uint64_t now)
         atomic_store(&account->seat, 0);
     }
     uint64_t payback = 4 * TMK_PAYBACK * tmk_since(tmk_clock_now(), now);
-    uint64_t least = (uint64_t)(LEAST_CENSUS_MS * sharing->ticks_per_ms);
+    uint64_t least = LEAST_CENSUS_MS * sharing->ticks_per_ms;
     /* Counted in living processes, so that being descheduled here does not put off the next one. */
     uint64_t most = least * TMK_GET(ledger->seats);
     ledger->census_due = now + (payback < least ? least : payback > most ? most : payback);
@@ -108,7 +107,7 @@ static bool take_census(struct tmk_sharing *sharing, uint64_t now)
 /* Beyond what can be timed, a reading makes every other thread collect its credit. */
 static uint64_t with_aftermath(const struct tmk_sharing *sharing, uint64_t measured)
 {
-    return measured + (uint64_t)(sharing->ticks_per_ms / 1000) + 1;
+    return measured + sharing->ticks_per_ms / 1000 + 1;
 }
 
 /* One slow reading, such as one that lost its CPU, must not slow down all that follow. */
@@ -289,7 +288,8 @@ struct tmk_sharing *tmk_sharing_join(const struct tmk_sharing_spec *spec,
     const char *trouble = "out of memory";
     if (sharing) {
         tmk_clock_start();
-        sharing->ticks_per_ms = 1e6 / tmk_clock_ns_per_tick();
+        sharing->ticks_per_ms = (uint64_t)(1e6 / tmk_clock_ns_per_tick());
+        pthread_mutex_init(&sharing->splits_mutex, NULL);
         sharing->spec = *spec;
         memcpy(sharing->values, spec->values, spec->count * sizeof *spec->values);
         trouble = enter(sharing);

@@ -9,6 +9,7 @@
 #include "component/uncore/farewell.h"
 #include "component/uncore/sharing.h"
 
+#include <pthread.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <time.h>
@@ -94,7 +95,9 @@ struct tmk_sharing {
     struct tmk_farewell farewell;
     uint32_t seat;
     bool follows_core;
-    double ticks_per_ms;
+    uint64_t ticks_per_ms;
+    pthread_mutex_t splits_mutex;
+    struct tmk_split *splits;
     _Atomic uint64_t peeks_paid_until;
 
     /* What makes private counters' totals the ledger's, and the most time by which it may lag. */

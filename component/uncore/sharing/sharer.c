@@ -25,7 +25,7 @@ enum {
     MEMORY_BITS = 11,   /* of a place, to find the length of its last visit */
     LENGTH_MASK = 0x3f, /* of an entry: log2 of that length, or 0 if short. The rest is a tag */
 };
-static const double least_period_ms = 0.5, least_epoch_ms = 0.05;
+enum { MOST_PERIODS_PER_MS = 2, MOST_EPOCHS_PER_MS = 20 };
 
 /* An open region, as it stood when it began. */
 struct frame {
@@ -52,7 +52,7 @@ struct sharer {
     bool is_main, has_account;
     struct frame frames[TMK_LEVELS]; /* the first is how any new region starts */
     uint64_t inside[TMK_MOST_SHARED_VALUES];
-    struct tmk_split split;
+    struct tmk_split *split;  /* NULL unless cache misses are counted */
     struct tmk_account spare; /* stands in when the ledger has no room */
 };
 
@@ -86,7 +86,7 @@ static void remember_length(struct sharer *sharer, uint64_t place, uint64_t leng
 static uint64_t period_of(const struct tmk_sharing *sharing)
 {
     return larger(TMK_PAYBACK * TMK_GET(sharing->ledger->cost),
-                  (uint64_t)(least_period_ms * sharing->ticks_per_ms));
+                  sharing->ticks_per_ms / MOST_PERIODS_PER_MS);
 }
 
 /* At the edge of an interval of this length. The job renews its reading once a period; on top of
@@ -97,7 +97,7 @@ static void consider_reading(struct tmk_sharing *sharing, _Atomic uint64_t *paid
     uint64_t cost = TMK_GET(sharing->ledger->cost), price = TMK_PAYBACK * cost;
     uint64_t age = tmk_since(now, atomic_load(&sharing->ledger->stamp));
     uint64_t period = period_of(sharing), tolerance = larger(cost, length / EDGE_SHARE);
-    tolerance = larger(tolerance, (uint64_t)(least_epoch_ms * sharing->ticks_per_ms));
+    tolerance = larger(tolerance, sharing->ticks_per_ms / MOST_EPOCHS_PER_MS);
     uint64_t credit = (length >= price ? BURST : BURST / 2) * price;
     if (length >= SHORT_COSTS * cost / 2 && age > tolerance && tolerance < period &&
         TMK_GET(*paid_until) <= now + credit) {
@@ -138,9 +138,8 @@ static void collect(struct sharer *sharer, unsigned depth, uint64_t *words)
             sharer->inside[i] = TMK_GET(account->credits[i].inside);
         words[FIRST_VALUE + i] = sharer->inside[i] + TMK_GET(account->credits[i].outside);
     }
-    if (sharing->follows_core)
-        tmk_split_collect(&sharer->split, sharing, account, words,
-                          words + FIRST_VALUE + sharing->spec.count);
+    if (sharer->split)
+        tmk_split_collect(sharer->split, words, words + FIRST_VALUE + sharing->spec.count);
 }
 
 static uint64_t clean_through(const struct frame *frame, uint64_t covered, uint64_t muddled)
@@ -154,7 +153,7 @@ static void vouch(struct sharer *sharer, unsigned level, uint64_t now, uint64_t 
     const struct frame *frame = &sharer->frames[level];
     words[CLEAN] = larger(words[CLEAN], clean_through(frame, words[COVERED], frame->muddled));
     uint64_t slack = frame->slack + tmk_since(now, sharer->stamp) + TMK_GET(sharing->ledger->cost) +
-                     (uint64_t)(sharing->spec.update_ns / 2e6 * sharing->ticks_per_ms);
+                     sharing->spec.update_ns / 2 * sharing->ticks_per_ms / 1000000;
     if (slack * RESOLUTION <= tmk_since(now, sharer->entered[level]))
         words[SHARP] =
             larger(words[SHARP], frame->words[SHARP] + words[COVERED] - frame->words[COVERED]);
@@ -176,7 +175,7 @@ static void plan_ahead(struct sharer *sharer, uint64_t now)
     sharer->thrifty_until = tmk_since(TMK_GET(sharer->paid_until), BURST / 2 * TMK_PAYBACK * cost);
     if (now >= sharer->affinity_due) {
         TMK_SET(sharer->account->socket, tmk_territory_claim(sharing));
-        sharer->affinity_due = now + (uint64_t)(AFFINITY_MS * sharing->ticks_per_ms);
+        sharer->affinity_due = now + AFFINITY_MS * sharing->ticks_per_ms;
     }
 }
 
@@ -290,10 +289,9 @@ bool tmk_sharing_open(struct tmk_sharing *sharing, struct tmk_target target,
 void tmk_sharing_follow(void *state, const struct tmk_reader *reader, size_t metric,
                         size_t first_word)
 {
-    struct tmk_split *split = &((struct sharer *)state)->split;
-    split->reader = reader;
-    split->metric = metric;
-    split->first_word = first_word;
+    struct sharer *sharer = state;
+    if (sharer->sharing->follows_core && sharer->has_account)
+        sharer->split = tmk_split_new(sharer->sharing, sharer->account, reader, metric, first_word);
 }
 
 /* A peek ends the whole run, or looks at regions still open, so it always vouches for its edge. */
@@ -303,10 +301,9 @@ void tmk_sharing_peek(void *state, uint64_t *words)
     struct tmk_sharing *sharing = sharer->sharing;
     struct tmk_account *account = sharer->account;
     uint64_t origin = TMK_GET(sharer->origin);
-    if (!origin) {
-        memset(words, 0, tmk_sharing_width(sharing) * sizeof *words);
+    memset(words, 0, tmk_sharing_width(sharing) * sizeof *words);
+    if (!origin)
         return;
-    }
     consider_reading(sharing, &sharing->peeks_paid_until, tmk_clock_now(),
                      TMK_PAYBACK * TMK_GET(sharing->ledger->cost));
     uint64_t covered = atomic_load(sharer->ledger_stamp) - origin, clean = covered;
@@ -321,9 +318,8 @@ void tmk_sharing_peek(void *state, uint64_t *words)
     for (size_t i = 0; i < sharing->spec.count; i++)
         words[FIRST_VALUE + i] =
             TMK_GET(account->credits[i].inside) + TMK_GET(account->credits[i].outside);
-    if (sharing->follows_core)
-        tmk_split_collect(&sharer->split, sharing, account, words,
-                          words + FIRST_VALUE + sharing->spec.count);
+    if (sharer->split)
+        tmk_split_collect(sharer->split, words, words + FIRST_VALUE + sharing->spec.count);
 }
 
 void tmk_sharing_wait(void *state, uint64_t now, bool waiting)
@@ -345,11 +341,10 @@ struct tmk_figure tmk_sharing_evaluate(const void *state, size_t value, const ui
     struct tmk_sharing *sharing = sharer->sharing;
     struct tmk_figure figure = {.value = (double)differences[FIRST_VALUE + value],
                                 .doubts = TMK_GET(sharing->ledger->doubts)};
-    uint64_t weight =
-        sharing->follows_core ? differences[FIRST_VALUE + sharing->spec.count + value] : 0;
+    uint64_t weight = sharer->split ? differences[FIRST_VALUE + sharing->spec.count + value] : 0;
     if (weight) {
         unsigned doubts = TMK_DOUBT_ESTIMATE;
-        double part = (double)weight * tmk_split_rate(&sharer->split, sharing, value, &doubts);
+        double part = (double)weight * tmk_split_rate(sharer->split, value, &doubts);
         figure.value += part;
         if (part * RESOLUTION > figure.value)
             figure.doubts |= doubts;
@@ -367,6 +362,7 @@ struct tmk_figure tmk_sharing_evaluate(const void *state, size_t value, const ui
 void tmk_sharing_close(void *state, bool forked)
 {
     struct sharer *sharer = state;
+    tmk_split_free(sharer->split, forked);
     if (sharer->has_account && !forked) {
         atomic_store(&sharer->account->counts, false);
         atomic_store(&sharer->account->seat, 0);

@@ -8,30 +8,17 @@
 
 #include "component/uncore/sharing/ledger.h"
 
-struct tmk_split_value {
-    uint64_t collected;
-    _Atomic uint64_t weight;
-    int64_t fixed_amount, fixed_weight; /* what the thread's figures took out of the pool */
-    double rate;
-};
-
-/* One thread's. It starts zeroed, and follows nothing while `reader` is NULL. */
-struct tmk_split {
-    const struct tmk_reader *reader;
-    size_t metric, first_word;
-    atomic_flag busy;
-    double misses;
-    uint64_t active_ticks, pooled_ticks;
-    struct tmk_split_value values[TMK_MOST_SHARED_VALUES];
-};
+/* One thread's part in it. `first_word` is where this source's words start in the reader's, and
+ * they must be the last. NULL if the metric cannot be read, or memory runs out. */
+struct tmk_split *tmk_split_new(struct tmk_sharing *sharing, struct tmk_account *account,
+                                const struct tmk_reader *reader, size_t metric, size_t first_word);
+void tmk_split_free(struct tmk_split *split, bool forked);
 
 /* Collects the account's pooled credit, and sets a word for each value's weight. `words` is this
  * source's part of a reading in which the core's counters are already up to date. */
-void tmk_split_collect(struct tmk_split *split, const struct tmk_sharing *sharing,
-                       struct tmk_account *account, const uint64_t *words, uint64_t *weights);
+void tmk_split_collect(struct tmk_split *split, const uint64_t *words, uint64_t *weights);
 
-/* Traffic for each unit of weight. Adds TMK_DOUBT_SHARED if other threads' weight is not in yet. */
-double tmk_split_rate(struct tmk_split *split, struct tmk_sharing *sharing, size_t value,
-                      unsigned *doubts);
+/* Traffic for each unit of weight. Adds TMK_DOUBT_SHARED if other ranks' weight is not in yet. */
+double tmk_split_rate(struct tmk_split *split, size_t value, unsigned *doubts);
 
 #endif
