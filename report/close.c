@@ -87,8 +87,7 @@ static void finish_totals(struct tmk_totals *totals, int rank, const char *node)
     totals->time = spread_of(totals->time.max_ns);
     totals->mpi_time = spread_of(TMK_MIN(totals->mpi_time.max_ns, totals->time.max_ns));
     totals->useful_max_ns = totals->time.max_ns - totals->mpi_time.max_ns;
-    totals->slowest_rank = rank;
-    totals->slowest_node = node;
+    totals->slowest = totals->busiest = (struct tmk_rank_place){rank, node};
 }
 
 static void finish_series(struct tmk_profile *profile, struct tmk_series *series)

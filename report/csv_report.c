@@ -34,6 +34,13 @@ static void put_seconds(struct tmk_csv *csv, const char *name, struct tmk_second
     tmk_csv_exact(csv, name, "_max", seconds.max);
 }
 
+static void put_place(struct tmk_csv *csv, const char *name, struct tmk_rank_place place,
+                      bool known)
+{
+    tmk_csv_exact(csv, name, "_rank", known ? optional(place.rank) : NAN);
+    tmk_csv_text(csv, name, "_node", known ? place.node : NULL);
+}
+
 static void put_times(struct tmk_csv *csv, const struct tmk_view *view, int row)
 {
     const struct tmk_totals *totals = &view->profile->rows[row].totals;
@@ -46,11 +53,11 @@ static void put_times(struct tmk_csv *csv, const struct tmk_view *view, int row)
     tmk_csv_exact(csv, "seconds", "_exclusive", timing.exclusive);
     tmk_csv_rounded(csv, "share", "", timing.share);
     tmk_csv_rounded(csv, "imbalance", "", timing.imbalance);
-    tmk_csv_exact(csv, "slowest_rank", "", totals->ranks ? optional(totals->slowest_rank) : NAN);
-    tmk_csv_text(csv, "slowest_node", "", totals->slowest_node);
+    put_place(csv, "slowest", totals->slowest, totals->ranks);
     put_seconds(csv, "mpi_seconds", timing.mpi);
     tmk_csv_exact(csv, "mpi_calls", "", mpi ? (double)totals->mpi_calls : NAN);
     tmk_csv_exact(csv, "mpi_bytes", "", mpi ? (double)totals->mpi_bytes : NAN);
+    put_place(csv, "busiest", totals->busiest, mpi);
     tmk_csv_rounded(csv, "load_balance", "", timing.load_balance);
     tmk_csv_rounded(csv, "communication_efficiency", "", timing.communication);
     tmk_csv_rounded(csv, "parallel_efficiency", "", timing.parallel);

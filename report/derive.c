@@ -119,6 +119,13 @@ bool tmk_has_values(const struct tmk_view *view, int series)
            !isnan(tmk_read(view, series, TMK_TOTAL_ROW).value);
 }
 
+bool tmk_is_shown_metric(const struct tmk_view *view, int index)
+{
+    const struct tmk_series *series = &view->profile->series[index];
+    return !tmk_is_figure_source(view->profile, series) && tmk_socket_of(series) < 0 &&
+           (tmk_is_event(series) || tmk_has_values(view, index));
+}
+
 struct tmk_reading tmk_rate(const struct tmk_view *view, int figure, int row)
 {
     return divide(tmk_read(view, figure, row), read_seconds(&view->profile->rows[row].totals), 1);

@@ -179,18 +179,6 @@ bool tmk_each_part(const struct tmk_profile *profile, enum tmk_by by, tmk_part_f
     return going;
 }
 
-static struct tmk_value value_at(const struct tmk_profile *rank, size_t series, size_t row)
-{
-    const struct tmk_cell *cell = tmk_cell_at(&rank->series[series], row);
-    const char *reason = tmk_reason_at(&rank->series[series], row);
-    if (!cell)
-        return (struct tmk_value){.reason = reason ? reason : ""};
-    bool partial = cell->threads < rank->rows[row].totals.threads;
-    return (struct tmk_value){tmk_sum_value(cell->amount), tmk_sum_value(cell->observed),
-                              tmk_sum_value(cell->possible),
-                              cell->marks | (partial ? TMK_MARK_INCOMPLETE : 0), NULL};
-}
-
 /* Gives a closed rank one lane that holds its totals. */
 static struct tmk_lane *summarize(struct tmk_profile *rank, const struct tmk_lane *like)
 {
@@ -202,7 +190,7 @@ static struct tmk_lane *summarize(struct tmk_profile *rank, const struct tmk_lan
     for (size_t row = 0; whole && row < rank->row_count; row++) {
         const struct tmk_totals *totals = &rank->rows[row].totals;
         for (size_t i = 0; i < lane->column_count; i++)
-            values[i] = value_at(rank, lane->columns[i].series, row);
+            values[i] = tmk_value_at(rank, lane->columns[i].series, row);
         struct tmk_tally tally = {totals->calls,           totals->time.max_ns,
                                   totals->overhead_max_ns, totals->mpi_time.max_ns,
                                   totals->mpi_calls,       totals->mpi_bytes,

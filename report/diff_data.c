@@ -31,7 +31,8 @@ static void each_change(const struct tmk_diff *diff, int row, const struct tmk_r
             continue;
         char label[TMK_LABEL_SIZE];
         struct tmk_change change = tmk_diff_column(diff, column, row);
-        put(sink, tmk_column_label(&series[column], label), &change, &series[column]);
+        put(sink, tmk_column_label(&series[column], label), &change,
+            tmk_is_ratio(&series[column]) ? NULL : &series[column]);
     }
 }
 

@@ -86,7 +86,7 @@ static void note_sources(struct comparison *c, int figure)
     for (size_t i = 0; i < c->grid.row_count; i++)
         for (int side = 0; side < TMK_SIDES; side++) {
             unsigned origins = c->changes[i].sides[side].origins;
-            c->legend.origins[figure] |= origins;
+            c->legend.origins[figure] |= tmk_legend_origins(origins);
             c->legend.loads_and_stores |=
                 tmk_counts_loads_and_stores(&c->diff->tree->series[figure], origins);
             c->unlike[figure][side] |= c->changes[i].unlike ? origins : 0;

@@ -112,6 +112,8 @@ bool tmk_lane_next(struct tmk_lane_reader *reader)
     struct tmk_cursor *in = &reader->cursor;
     if (reader->next == reader->lane->row_count)
         return false;
+    while (reader->values_left && !in->failed)
+        tmk_lane_value(reader, 0);
     reader->row = reader->lane->rows[reader->next++];
     reader->threads = (uint32_t)tmk_take_varint(in);
     reader->tally.calls = tmk_take_varint(in);
@@ -122,6 +124,7 @@ bool tmk_lane_next(struct tmk_lane_reader *reader)
     reader->tally.mpi_bytes = tmk_take_varint(in);
     reader->tally.flags = tmk_take_varint(in) & ((1 << TMK_FLAG_COUNT) - 1);
     reader->values_left = tmk_take_varint(in);
+    in->failed |= reader->values_left > reader->lane->column_count;
     return !in->failed;
 }
 

@@ -34,7 +34,7 @@ struct tmk_lane_reader {
 struct tmk_lane_reader tmk_lane_open(const struct tmk_lane *lane);
 /* False at the end. Damaged bytes give an early end. */
 bool tmk_lane_next(struct tmk_lane_reader *reader);
-/* Call for each of the lane's columns in turn. With no value, the reason is not NULL. */
+/* The record's values, column by column. With no value, the reason is not NULL. */
 struct tmk_value tmk_lane_value(struct tmk_lane_reader *reader, size_t column);
 
 /* Copies rows, series and lanes from one profile to another, remembering where each went. */

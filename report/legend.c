@@ -112,6 +112,12 @@ void tmk_put_job_summary(struct tmk_buffer *out, const struct tmk_profile *profi
     tmk_put_counted(out, profile->job_size, "rank");
     tmk_put(out, " on ");
     tmk_put_counted(out, tmk_node_count(profile), "node");
+    const char *node = profile->rows[TMK_TOTAL_ROW].totals.slowest.node;
+    if (tmk_node_count(profile) == 1 && node && *node) {
+        tmk_put(out, " (");
+        tmk_put_prose(out, node);
+        tmk_put_char(out, ')');
+    }
     tmk_put(out, ", ");
     tmk_put_counted(out, profile->rows[TMK_TOTAL_ROW].totals.threads, "thread");
     static const char *const keys[] = {"cpu", "date"};
@@ -299,8 +305,12 @@ void tmk_tell_legend(struct tmk_prose *prose, struct tmk_legend *legend,
 {
     tmk_tell_sources(prose, legend);
     if (legend->has_efficiencies)
-        tmk_put(&prose->text, "POP efficiencies, of time outside MPI: balance = mean/max; "
-                              "comm = max/elapsed; parallel = both.");
+        tmk_put(
+            &prose->text,
+            "POP efficiencies, where useful time is time outside MPI: load balance = mean / max "
+            "useful; "
+            "comm = max useful / elapsed; parallel = their product. The busiest rank has the most "
+            "useful time.");
     tmk_prose_end(prose);
     tell_ceilings(prose, legend, view->profile);
     tell_overhead(prose, view);

@@ -18,6 +18,11 @@ void tmk_prose_end(struct tmk_prose *prose);
 
 enum { TMK_LEGEND_MIXED = 1 << TMK_ORIGIN_COUNT }; /* among the origins */
 
+static inline unsigned tmk_legend_origins(unsigned origins)
+{
+    return origins | (origins & (origins - 1) ? TMK_LEGEND_MIXED : 0);
+}
+
 /* What a report has shown that needs explaining. */
 struct tmk_legend {
     unsigned marks, origins[TMK_FIGURE_COUNT];

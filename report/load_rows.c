@@ -17,12 +17,19 @@ static struct tmk_spread load_spread(struct tmk_json_reader *json, json_t *secon
                                tmk_sum_of(load_ns(json, seconds, "mean") / 1e9 * ranks)};
 }
 
+static struct tmk_rank_place load_place(struct tmk_loader *loader, json_t *object, const char *key)
+{
+    json_t *place = tmk_json_get(&loader->json, object, key, JSON_OBJECT);
+    return (struct tmk_rank_place){
+        (int)tmk_json_get_count(&loader->json, place, "rank", INT32_MAX, -1),
+        tmk_load_text(loader, place, "node")};
+}
+
 static void load_totals(struct tmk_loader *loader, json_t *object, struct tmk_totals *totals)
 {
     struct tmk_json_reader *json = &loader->json;
     json_t *seconds = tmk_json_need(json, object, "seconds", JSON_OBJECT);
     json_t *mpi_seconds = tmk_json_get(json, object, "mpi_seconds", JSON_OBJECT);
-    json_t *slowest = tmk_json_get(json, object, "slowest", JSON_OBJECT);
     totals->flags = tmk_json_get_bits(json, object, "flags", tmk_flag_names, TMK_FLAG_COUNT);
     totals->ranks =
         tmk_json_get_count(json, object, "ranks", loader->profile->job_size, UINT64_MAX);
@@ -41,8 +48,8 @@ static void load_totals(struct tmk_loader *loader, json_t *object, struct tmk_to
     totals->mpi_bytes = tmk_json_get_count(json, object, "mpi_bytes", INT64_MAX, 0);
     totals->useful_max_ns = load_ns(json, object, "max_useful_seconds");
     totals->overhead_max_ns = load_ns(json, object, "overhead_seconds");
-    totals->slowest_rank = (int)tmk_json_get_count(json, slowest, "rank", INT32_MAX, -1);
-    totals->slowest_node = tmk_load_text(loader, slowest, "node");
+    totals->slowest = load_place(loader, object, "slowest");
+    totals->busiest = load_place(loader, object, "busiest");
     loader->profile->times_mpi |= json_is_number(json_object_get(mpi_seconds, "max"));
 }
 

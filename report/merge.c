@@ -13,12 +13,12 @@ static void add_spread(struct tmk_spread *into, const struct tmk_spread *from, b
     tmk_sum_add(&into->seconds, from->seconds);
 }
 
-static bool is_slower(const struct tmk_totals *a, const struct tmk_totals *b)
+/* The rank with more time wins, and of equals the lower. */
+static void keep_leader(struct tmk_profile *profile, struct tmk_rank_place *ours, uint64_t our_ns,
+                        struct tmk_rank_place theirs, uint64_t their_ns, bool first)
 {
-    if (!a->ranks || !b->ranks)
-        return a->ranks;
-    return a->time.max_ns != b->time.max_ns ? a->time.max_ns > b->time.max_ns
-                                            : a->slowest_rank < b->slowest_rank;
+    if (first || their_ns > our_ns || (their_ns == our_ns && theirs.rank < ours->rank))
+        *ours = (struct tmk_rank_place){theirs.rank, tmk_adopt(profile, theirs.node)};
 }
 
 static void add_totals(struct tmk_profile *profile, struct tmk_totals *into,
@@ -27,10 +27,10 @@ static void add_totals(struct tmk_profile *profile, struct tmk_totals *into,
     into->flags |= from->flags;
     if (!from->ranks)
         return;
-    if (is_slower(from, into)) {
-        into->slowest_rank = from->slowest_rank;
-        into->slowest_node = tmk_adopt(profile, from->slowest_node);
-    }
+    keep_leader(profile, &into->slowest, into->time.max_ns, from->slowest, from->time.max_ns,
+                !into->ranks);
+    keep_leader(profile, &into->busiest, into->useful_max_ns, from->busiest, from->useful_max_ns,
+                !into->ranks);
     add_spread(&into->time, &from->time, !into->ranks);
     add_spread(&into->mpi_time, &from->mpi_time, !into->ranks);
     into->useful_max_ns = TMK_MAX(into->useful_max_ns, from->useful_max_ns);

@@ -61,14 +61,18 @@ struct tmk_spread {
     struct tmk_sum seconds;
 };
 
+struct tmk_rank_place {
+    int rank; /* -1 if it is not known */
+    const char *node;
+};
+
 struct tmk_totals {
     uint64_t calls, mpi_calls, mpi_bytes;
     uint64_t ranks, threads; /* that entered the row */
     struct tmk_spread time, mpi_time;
     uint64_t useful_max_ns, overhead_max_ns;
-    int slowest_rank;
+    struct tmk_rank_place slowest, busiest; /* with the most time; with the most outside MPI */
     unsigned flags;
-    const char *slowest_node;
 };
 
 struct tmk_row {
@@ -218,6 +222,9 @@ bool tmk_fold_rank(struct tmk_profile *profile, const struct tmk_rank_identity *
 
 /* figures.c: fills the first two series of a rank that is being closed. */
 bool tmk_choose_figures(struct tmk_profile *profile);
+
+/* processes.c: a closed rank's cell, as if one thread had recorded it. */
+struct tmk_value tmk_value_at(const struct tmk_profile *rank, size_t series, size_t row);
 
 /* samples.c */
 bool tmk_spot_add(struct tmk_profile *profile, const struct tmk_spot *spot);

@@ -195,6 +195,14 @@ static void move_spread(struct mover *m, struct tmk_spread *spread)
     move_sum(m, &spread->seconds);
 }
 
+static void move_place(struct mover *m, struct tmk_rank_place *place)
+{
+    int rank = move_optional(m, place->rank);
+    const char *node = move_text_or_null(m, place->node);
+    if (m->reading)
+        *place = (struct tmk_rank_place){rank, node};
+}
+
 static void move_totals(struct mover *m, struct tmk_totals *totals)
 {
     MOVE(m, totals->flags, (1 << TMK_FLAG_COUNT) - 1);
@@ -209,10 +217,8 @@ static void move_totals(struct mover *m, struct tmk_totals *totals)
     move_spread(m, &totals->mpi_time);
     MOVE(m, totals->useful_max_ns, UINT64_MAX);
     MOVE(m, totals->overhead_max_ns, UINT64_MAX);
-    MOVE(m, totals->slowest_rank, UINT64_MAX);
-    const char *node = move_text_or_null(m, totals->slowest_node);
-    if (m->reading)
-        totals->slowest_node = node;
+    move_place(m, &totals->slowest);
+    move_place(m, &totals->busiest);
 }
 
 static void move_rows(struct mover *m)

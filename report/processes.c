@@ -57,3 +57,25 @@ int tmk_profile_add_process(struct tmk_profile *profile, const struct tmk_profil
     free(values);
     return whole || tmk_lose(profile) ? first_thread + (int)process->lane_count : -1;
 }
+
+struct tmk_value tmk_value_at(const struct tmk_profile *rank, size_t series, size_t row)
+{
+    const struct tmk_cell *cell = tmk_cell_at(&rank->series[series], row);
+    const char *reason = tmk_reason_at(&rank->series[series], row);
+    if (!cell)
+        return (struct tmk_value){.reason = reason ? reason : ""};
+    bool partial = cell->threads < rank->rows[row].totals.threads;
+    return (struct tmk_value){tmk_sum_value(cell->amount), tmk_sum_value(cell->observed),
+                              tmk_sum_value(cell->possible),
+                              cell->marks | (partial ? TMK_MARK_INCOMPLETE : 0), NULL};
+}
+
+struct tmk_value tmk_profile_total(const struct tmk_profile *profile, const char *name,
+                                   const char *source)
+{
+    for (size_t i = TMK_FIGURE_COUNT; i < profile->series_count; i++)
+        if (!strcmp(profile->series[i].name, name) && !strcmp(profile->series[i].source, source) &&
+            tmk_cell_at(&profile->series[i], TMK_TOTAL_ROW))
+            return tmk_value_at(profile, i, TMK_TOTAL_ROW);
+    return (struct tmk_value){.reason = ""};
+}

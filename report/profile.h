@@ -45,7 +45,7 @@ struct tmk_value {
     double amount;
     double observed, possible; /* coverage, as two sums; zero when not applicable */
     unsigned marks;
-    const char *reason; /* if not NULL there is no amount: why, and the remedy */
+    const char *reason; /* if not NULL there is no amount: why, and the remedy; or "" */
 };
 
 /* One thread's totals for one row, children included. */
@@ -115,6 +115,10 @@ bool tmk_profile_lose_samples(struct tmk_profile *profile, const char *event, ui
  * instrumented work to them. Returns the next free number, or -1. */
 int tmk_profile_add_process(struct tmk_profile *profile, const struct tmk_profile *process,
                             int first_thread);
+
+/* A closed profile's value for the whole run. The reason is "" if there is none. */
+struct tmk_value tmk_profile_total(const struct tmk_profile *profile, const char *name,
+                                   const char *source);
 
 /* Turns the recorded threads into one rank, whose time in a row is its longest thread's. */
 bool tmk_profile_close_rank(struct tmk_profile *profile, const struct tmk_rank_identity *rank);

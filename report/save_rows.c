@@ -46,6 +46,14 @@ static void put_seconds(struct tmk_buffer *out, const char *key, struct tmk_seco
     tmk_put_char(out, '}');
 }
 
+static void put_place(struct tmk_buffer *out, const char *key, struct tmk_rank_place place)
+{
+    tmk_json_open(out, key, '{');
+    tmk_json_optional(out, "rank", place.rank);
+    tmk_json_text(out, "node", place.node);
+    tmk_put_char(out, '}');
+}
+
 static void put_times(struct tmk_buffer *out, const struct tmk_totals *totals,
                       const struct tmk_timing *timing)
 {
@@ -54,10 +62,7 @@ static void put_times(struct tmk_buffer *out, const struct tmk_totals *totals,
                 totals->ranks ? tmk_mpi_not_timed : tmk_never_entered);
     if (!totals->ranks)
         return;
-    tmk_json_open(out, "slowest", '{');
-    tmk_json_optional(out, "rank", totals->slowest_rank);
-    tmk_json_text(out, "node", totals->slowest_node);
-    tmk_put_char(out, '}');
+    put_place(out, "slowest", totals->slowest);
     tmk_json_exact(out, "overhead_seconds", timing->overhead);
     if (timing->too_short)
         tmk_json_bool(out, "too_short", true);
@@ -66,6 +71,7 @@ static void put_times(struct tmk_buffer *out, const struct tmk_totals *totals,
     tmk_json_integer(out, "mpi_calls", totals->mpi_calls);
     tmk_json_integer(out, "mpi_bytes", totals->mpi_bytes);
     tmk_json_exact(out, "max_useful_seconds", totals->useful_max_ns / 1e9);
+    put_place(out, "busiest", totals->busiest);
     tmk_json_open(out, "efficiency", '{');
     tmk_json_rounded(out, "load_balance", timing->load_balance);
     tmk_json_rounded(out, "communication", timing->communication);

@@ -41,8 +41,8 @@ static int timed_row(struct tmk_transfer *transfer, int node_row)
     const struct tmk_totals *whole = &transfer->from->rows[node_row].totals;
     struct tmk_totals *totals = row < 0 ? NULL : &transfer->into->rows[row].totals;
     if (totals && !totals->ranks)
-        *totals =
-            (struct tmk_totals){.ranks = whole->ranks, .time = whole->time, .slowest_rank = -1};
+        *totals = (struct tmk_totals){
+            .ranks = whole->ranks, .time = whole->time, .slowest.rank = -1, .busiest.rank = -1};
     return row;
 }
 

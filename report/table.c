@@ -17,35 +17,6 @@ struct report {
     struct tmk_legend legend;
 };
 
-static int compare_slowest_first(const void *a, const void *b, void *context)
-{
-    const struct tmk_view *view = context;
-    int x = *(const int *)a, y = *(const int *)b;
-    const struct tmk_row *rows = view->profile->rows;
-    int order = TMK_COMPARE(rows[y].totals.time.max_ns, rows[x].totals.time.max_ns);
-    return order ? order : TMK_COMPARE(view->places[x].position, view->places[y].position);
-}
-
-/* Fills `rows` with the slowest regions and their ancestors, in the tree's order. */
-static size_t choose_rows(const struct tmk_view *view, size_t most, int *rows)
-{
-    memcpy(rows, view->rows, view->row_count * sizeof *rows);
-    bool *kept = view->row_count - 1 > most ? calloc(view->row_count, sizeof *kept) : NULL;
-    if (!kept)
-        return view->row_count;
-    qsort_r(rows, view->row_count, sizeof *rows, compare_slowest_first, (void *)view);
-    kept[TMK_TOTAL_ROW] = true;
-    for (size_t i = 0, count = 0; i < view->row_count && count < most; i++)
-        for (int row = rows[i]; !kept[row]; row = view->profile->rows[row].parent, count++)
-            kept[row] = true;
-    size_t count = 0;
-    for (size_t i = 0; i < view->row_count; i++)
-        if (kept[view->rows[i]])
-            rows[count++] = view->rows[i];
-    free(kept);
-    return count;
-}
-
 static void put_spots(struct tmk_buffer *out, struct tmk_spots spots, uint64_t samples)
 {
     for (size_t i = 0; i < TMK_MIN(spots.count, SPOTS_PER_KIND); i++) {
@@ -83,7 +54,7 @@ static void put_tables(struct report *report, const struct tmk_view *view, int *
 {
     static void (*const fillers[])(struct tmk_report_table *) = {
         tmk_table_overview, tmk_table_ranks, tmk_table_metrics};
-    size_t count = choose_rows(view, report->layout->most_rows, rows);
+    size_t count = tmk_slowest_rows(view, report->layout->most_rows, rows);
     struct tmk_timing *timings = calloc(count + 1, sizeof *timings);
     if (!timings) {
         report->out->failed = true;

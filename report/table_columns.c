@@ -114,7 +114,7 @@ static void add_rates(struct tmk_report_table *table, const char *title, int fig
     unsigned origins = 0;
     for (size_t i = 0; i < table->row_count; i++) {
         unsigned own = tmk_read(table->view, figure, table->rows[i]).origins;
-        origins |= own | (own & (own - 1) ? TMK_LEGEND_MIXED : 0);
+        origins |= tmk_legend_origins(own);
     }
     table->legend->origins[figure] |= origins;
     bool differ = origins & (origins - 1);
@@ -177,6 +177,31 @@ static void put_bytes(struct tmk_buffer *text, double bytes)
     tmk_put(text, units[unit]);
 }
 
+/* The heading of a job on one node already names it. */
+static void add_places(struct tmk_report_table *table, bool busiest)
+{
+    for (int nodes = 0; nodes <= (tmk_node_count(table->view->profile) > 1); nodes++)
+        TMK_EACH_CELL (i, &table->grid,
+                       nodes     ? ""
+                       : busiest ? "busiest"
+                                 : "slowest",
+                       nodes ? "node" : "rank", nodes ? TMK_ALIGN_SUFFIX : TMK_ALIGN_JOINED) {
+            const struct tmk_totals *totals = totals_at(table, i);
+            struct tmk_rank_place place = busiest ? totals->busiest : totals->slowest;
+            if (place.node && nodes)
+                tmk_put_prose(&table->grid.text, place.node);
+            else if (place.node && place.rank >= 0)
+                tmk_put_integer(&table->grid.text, place.rank);
+        }
+}
+
+/* Keeps the last columns in one block. */
+static void join_last(struct tmk_grid *grid, size_t count)
+{
+    for (size_t i = 1; !grid->text.failed && i < count; i++)
+        grid->columns[grid->column_count - i].align = TMK_ALIGN_JOINED;
+}
+
 static void add_mpi(struct tmk_report_table *table, bool several)
 {
     add_seconds(table, "MPI", "seconds", TIMING(mpi.mean));
@@ -184,11 +209,14 @@ static void add_mpi(struct tmk_report_table *table, bool several)
         tmk_put_integer(&table->grid.text, totals_at(table, i)->mpi_calls);
     TMK_EACH_CELL (i, &table->grid, "MPI", "sent", TMK_ALIGN_RIGHT)
         put_bytes(&table->grid.text, totals_at(table, i)->mpi_bytes);
+    join_last(&table->grid, 3);
     if (!several)
         return;
-    add_shares(table, "balance", "", TIMING(load_balance), 0);
-    add_shares(table, "comm", "", TIMING(communication), 0);
-    add_shares(table, "parallel", "", TIMING(parallel), 0);
+    add_shares(table, "load", "balance", TIMING(load_balance), 0);
+    add_shares(table, "comm", "eff", TIMING(communication), 0);
+    add_shares(table, "parallel", "eff", TIMING(parallel), 0);
+    join_last(&table->grid, 3);
+    add_places(table, true);
     table->legend->has_efficiencies = true;
 }
 
@@ -203,12 +231,7 @@ void tmk_table_ranks(struct tmk_report_table *table)
             tmk_put_integer(text, totals_at(table, i)->ranks);
         add_seconds(table, "seconds", "min", TIMING(time.min));
         add_seconds(table, "seconds", "mean", TIMING(time.mean));
-        TMK_EACH_CELL (i, &table->grid, "slowest", "rank", TMK_ALIGN_RIGHT)
-            if (totals_at(table, i)->ranks && totals_at(table, i)->slowest_rank >= 0)
-                tmk_put_integer(text, totals_at(table, i)->slowest_rank);
-        TMK_EACH_CELL (i, &table->grid, "", "node", TMK_ALIGN_SUFFIX)
-            if (totals_at(table, i)->slowest_node)
-                tmk_put_prose(text, totals_at(table, i)->slowest_node);
+        add_places(table, false);
     }
     if (profile->times_mpi)
         add_mpi(table, several);
@@ -232,7 +255,7 @@ static bool is_missed(const struct tmk_report_table *table, int index)
 {
     const struct tmk_series *series = &table->view->profile->series[index];
     int best = tmk_series_named(table->view->profile, series->name);
-    return best == index && !tmk_is_ratio(series) &&
+    return best == index && tmk_socket_of(series) < 0 && !tmk_is_ratio(series) &&
            strncmp(series->name, "flops", strlen("flops")) != 0 &&
            strncmp(series->name, "bytes", strlen("bytes")) != 0;
 }
@@ -244,9 +267,7 @@ void tmk_table_metrics(struct tmk_report_table *table)
     for (size_t i = 0; i < view->column_count; i++) {
         int index = view->columns[i];
         const struct tmk_series *series = &view->profile->series[index];
-        if (tmk_is_figure_source(view->profile, series) || tmk_socket_of(series) >= 0)
-            continue;
-        if (tmk_is_event(series) || tmk_has_values(view, index)) {
+        if (tmk_is_shown_metric(view, index)) {
             add_metric(table, index);
         } else if (is_missed(table, index)) {
             struct tmk_reading reading = tmk_read(view, index, TMK_TOTAL_ROW);

@@ -117,6 +117,34 @@ void tmk_view_close(struct tmk_view *view)
     free(view->operands);
 }
 
+static int compare_slowest_first(const void *a, const void *b, void *context)
+{
+    const struct tmk_view *view = context;
+    int x = *(const int *)a, y = *(const int *)b;
+    const struct tmk_row *rows = view->profile->rows;
+    int order = TMK_COMPARE(rows[y].totals.time.max_ns, rows[x].totals.time.max_ns);
+    return order ? order : TMK_COMPARE(view->places[x].position, view->places[y].position);
+}
+
+size_t tmk_slowest_rows(const struct tmk_view *view, size_t most, int *rows)
+{
+    memcpy(rows, view->rows, view->row_count * sizeof *rows);
+    bool *kept = view->row_count - 1 > most ? calloc(view->row_count, sizeof *kept) : NULL;
+    if (!kept)
+        return view->row_count;
+    qsort_r(rows, view->row_count, sizeof *rows, compare_slowest_first, (void *)view);
+    kept[TMK_TOTAL_ROW] = true;
+    for (size_t i = 0, count = 0; i < view->row_count && count < most; i++)
+        for (int row = rows[i]; !kept[row]; row = view->profile->rows[row].parent, count++)
+            kept[row] = true;
+    size_t count = 0;
+    for (size_t i = 0; i < view->row_count; i++)
+        if (kept[view->rows[i]])
+            rows[count++] = view->rows[i];
+    free(kept);
+    return count;
+}
+
 void tmk_row_path(const struct tmk_view *view, int row, int *path)
 {
     for (; row != TMK_TOTAL_ROW; row = view->profile->rows[row].parent)

@@ -28,6 +28,10 @@ void tmk_view_close(struct tmk_view *view);
          at_ < (view)->places[row].end && (child = (view)->rows[at_], true);                       \
          at_ = (view)->places[child].end)
 
+/* Fills `rows`, which has room for all, with about `most` of the slowest regions and with their
+ * ancestors, in the tree's order. Returns how many. */
+size_t tmk_slowest_rows(const struct tmk_view *view, size_t most, int *rows);
+
 /* Fills `path` with the rows from the outermost region down to `row`; it needs room for its depth.
  */
 void tmk_row_path(const struct tmk_view *view, int row, int *path);
@@ -62,6 +66,8 @@ struct tmk_reading {
 
 struct tmk_reading tmk_read(const struct tmk_view *view, int series, int row);
 bool tmk_has_values(const struct tmk_view *view, int series);
+/* Whether a column is shown beside the two figures: an event, or a metric that has values. */
+bool tmk_is_shown_metric(const struct tmk_view *view, int index);
 /* Per second of the slowest rank's time. */
 struct tmk_reading tmk_rate(const struct tmk_view *view, int figure, int row);
 struct tmk_reading tmk_intensity(const struct tmk_view *view, int row);

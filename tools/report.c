@@ -1,6 +1,6 @@
 /* `tallymark report`: shows a saved profile again, in any format. */
 #include "report/file.h"
-#include "report/render.h"
+#include "report/html/html.h"
 #include "tools/command.h"
 #include "tools/profile_input.h"
 
@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static const char *const format_names[] = {"table", "csv", "json"};
+static const char *const format_names[] = {"table", "csv", "json", "html"};
 static void (*const renderers[])(struct tmk_buffer *, const struct tmk_profile *,
                                  const struct tmk_layout *) = {tmk_render_table, tmk_render_csv,
-                                                               tmk_render_json};
+                                                               tmk_render_json, tmk_render_html};
 
 struct request {
     const char *program, *path, *peak, *output;
@@ -71,6 +71,9 @@ static bool write_report(const struct request *request, struct tmk_profile *prof
     const char *refusal = tmk_split_refusal(profile, request->layout.by);
     if (refusal)
         return tmk_complain(request->program, "%s", refusal);
+    if (renderers[request->format] == tmk_render_html && request->layout.by != TMK_BY_JOB)
+        return tmk_complain(request->program,
+                            "--by does not apply to html, which maps the ranks itself");
     if (request->output && is_same_file(request->output, request->path))
         return tmk_complain(request->program, "the report would replace the profile %s",
                             request->path);
