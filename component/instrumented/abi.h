@@ -16,6 +16,11 @@
 #define TMK_BRIEF_CALLEE 0 /* one that never takes long */
 #define TMK_OTHER_CALLEE 1
 
+/* Bytes after the counts. Code about to call a brief function sets the first, takes 1 from the
+ * second, and calls `leave` only if that borrows. */
+#define TMK_SKIPPED_AT 64
+#define TMK_COUNTDOWNS_AT 72
+
 #ifndef __ASSEMBLER__
 #include <stdint.h>
 

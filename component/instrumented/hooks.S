@@ -66,14 +66,15 @@ begin tmk_leave_hook
     mov 24(%rsp), %rcx
     cmp $TMK_OTHER_CALLEE, %rcx
     ja .Lpointer
+    jb .Ltimed
 .Lforeign:
     mov tmk_counted_thread@gottpoff(%rip), %rax
     imul $0x9e3779b1, 16(%rsp), %ecx
     shr $32 - TMK_SITE_BITS, %ecx
+    inc %ecx
     subb $1, %fs:TMK_COUNTDOWNS_AT(%rax, %rcx)
     jc .Ltimed
-    mov 24(%rsp), %ecx
-    movb $1, %fs:TMK_SKIPPED_AT(%rax, %rcx)
+    movb $1, %fs:TMK_SKIPPED_AT + TMK_OTHER_CALLEE(%rax)
 .Luntimed:
     test %rsp, %rsp
 .Lleft:
@@ -82,9 +83,7 @@ begin tmk_leave_hook
     ret $8
     .cfi_restore_state
 .Lpointer:
-    check_mark .Luntimed, .Lunmarked
-.Lunmarked:
-    movq $TMK_OTHER_CALLEE, 24(%rsp)
+    check_mark .Luntimed, .Lforeign
     jmp .Lforeign
 .Ltimed:
     call_keeping tmk_start_timing

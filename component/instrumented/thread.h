@@ -9,10 +9,8 @@
 #include "component/instrumented/abi.h"
 
 #define TMK_SITE_BITS 6
-/* Offsets for hooks.S. */
+#define TMK_SITES (1 + (1 << TMK_SITE_BITS))
 #define TMK_UNCOUNTED_AT 48
-#define TMK_SKIPPED_AT 64
-#define TMK_COUNTDOWNS_AT 72
 
 #ifndef __ASSEMBLER__
 #include <stdbool.h>
@@ -28,8 +26,9 @@ struct tmk_counted_thread {
     };
     uint8_t site;    /* of that call */
     uint16_t weight; /* how many calls it stands for */
-    /* By a hash of the call's address: calls until the next timed one, and between two. */
-    uint8_t countdowns[1 << TMK_SITE_BITS], periods[1 << TMK_SITE_BITS];
+    /* Calls until the next timed one, and between two: for brief functions, and then for others by
+     * a hash of the call's address. */
+    uint8_t countdowns[TMK_SITES], periods[TMK_SITES];
     /* Times, in ticks of the cycle counter. */
     uint64_t unseen, unsure;
     uint64_t last_hook, last_read, gap; /* `gap` led up to the timed call */

@@ -1,4 +1,5 @@
-EXTRA_DIST += tests/instrument/lib.sh tests/instrument/generate.py
+EXTRA_DIST += tests/instrument/lib.sh tests/instrument/generate.py tests/instrument/kernels.c \
+	tests/instrument/kernels.h
 
 if HAVE_ZYDIS
 check_PROGRAMS += tests/instrument/oracle
@@ -6,4 +7,9 @@ tests_instrument_oracle_LDADD = libcomponent.la -lZydis
 tests_instrument_oracle_LDFLAGS = -export-dynamic
 
 slow_tests += tests/instrument/differential.sh
+
+EXTRA_PROGRAMS += tests/instrument/race
+tests_instrument_race_LDADD = libcomponent.la
+bench_needs += tests/instrument/race
+benchmarks += tests/instrument/bench.sh
 endif

@@ -34,8 +34,8 @@ bool tmk_is_brief(const struct tmk_symbol *function)
                                 "cpow csqrt __powidf2 __powisf2 __muldc3 __divdc3 _ZGV* ";
     const char *name = function->name;
     size_t length = strlen(name);
-    return tmk_is_among(name, length, names) ||
-           (name[length - 1] == 'f' && tmk_is_among(name, length - 1, names));
+    return !function->function && !function->alias_of &&
+           tmk_is_among(name, length - (name[length - 1] == 'f' && strcmp(name, "erf") != 0), names);
 }
 
 bool tmk_is_started_by_runtime(const struct tmk_symbol *function)

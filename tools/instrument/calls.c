@@ -25,6 +25,15 @@ static void call_hook_about(struct tmk_writer *writer, size_t offset,
     writer->depth -= 8;
 }
 
+/* Even a hook would show beside such a call. These functions follow the standard convention, so
+ * r11 is free. */
+static void skip_most_calls(struct tmk_writer *writer, size_t plain)
+{
+    tmk_say(writer, "mov " TMK_LINK "(%%rip),%%r11\ntest %%r11,%%r11\njz .Ltmk%zu", plain);
+    tmk_say(writer, "movb $1,%%fs:%d(%%r11)", TMK_SKIPPED_AT + TMK_BRIEF_CALLEE);
+    tmk_say(writer, "subb $1,%%fs:%d(%%r11)\njnc .Ltmk%zu", TMK_COUNTDOWNS_AT, plain);
+}
+
 bool tmk_write_call(struct tmk_writer *writer, const struct tmk_basic_block *block, size_t *rejoin)
 {
     const struct tmk_instruction *instruction = &block->end[-1];
@@ -50,6 +59,8 @@ bool tmk_write_call(struct tmk_writer *writer, const struct tmk_basic_block *blo
         call_hook_about(writer, offsetof(struct tmk_link, jump), call);
         tmk_move_stack(writer, 0);
     } else {
+        if (call->symbol && tmk_is_brief(call->symbol))
+            skip_most_calls(writer, plain);
         call_hook_about(writer, offsetof(struct tmk_link, leave), call);
         /* The timed copy of the call stays in line, within the same exception range. */
         *rejoin = writer->labels++;

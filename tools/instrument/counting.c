@@ -132,13 +132,23 @@ static int crossing(const struct tmk_nest *nest, int index, const struct tmk_edg
     return watches(nest, tally, edge->from) - watches(nest, tally, edge->to);
 }
 
+static bool is_zero_after(const struct tmk_basic_block *block, int number)
+{
+    for (const struct tmk_instruction *each = block->end; !block->closed && each > block->instructions;) {
+        const struct tmk_effects *effects = (--each)->effects;
+        if (effects->system || effects->writes & 1U << number)
+            return effects->zeroes;
+    }
+    return false;
+}
+
 static void write_crossings(struct tmk_loan *loan, const struct tmk_nest *nest,
                             const struct tmk_edge *edge)
 {
     for (int i = 0; i < nest->tally_count; i++) {
         const struct tmk_tally_slot *tally = &nest->tallies[i];
         int direction = crossing(nest, i, edge);
-        if (direction) {
+        if (direction && !is_zero_after(edge->from, tally->induction)) {
             tmk_borrow_flags(loan);
             tmk_say(loan->writer, "%s %s,%s", (direction > 0) == (tally->step > 0) ? "add" : "sub",
                     tmk_register_name(tally->induction), operand_of(tally).text);

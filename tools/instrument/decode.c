@@ -152,8 +152,10 @@ static void correct_kills(const struct decoded *decoded, struct tmk_effects *eff
         effects->kills = 0;
     if (is_named(decoded, "xor sub ") && operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
         operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-        operands[0].reg.value == operands[1].reg.value && operands[0].size >= 32)
+        operands[0].reg.value == operands[1].reg.value && operands[0].size >= 32) {
         effects->reads = 0;
+        effects->zeroes = true;
+    }
 }
 
 static bool is_whole_register(const ZydisDecodedOperand *operand)

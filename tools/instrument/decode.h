@@ -40,6 +40,7 @@ struct tmk_effects {
     bool indirect;
     bool landing_mark; /* endbr64 */
     bool system;       /* may read any register, or hand the stack to someone else */
+    bool zeroes;       /* it clears the register that it writes */
     bool pops;
     bool stack_operand; /* addresses memory through rsp */
     bool stack_value;   /* uses rsp in any other way */

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { CACHE_LINE = 64, TALLY_SIZE = 6, SHORT_JUMP_SIZE = 2 };
+
 struct rewriter {
     struct tmk_listing *listing;
     struct tmk_writer writer;
@@ -199,8 +201,31 @@ static void write_detours(struct rewriter *rewriter, const struct tmk_basic_bloc
     }
 }
 
+static bool is_padded(const struct tmk_basic_block *block) { return block->start->kind == TMK_ALIGN; }
+
+/* Added code shifts what follows it. A small loop that came to lie across one more cache line
+ * would run much slower than the program's own, so it is moved to the next line. */
+static void keep_loop_compact(struct rewriter *rewriter, const struct tmk_basic_block *first)
+{
+    const struct tmk_loop *loop = first->loop;
+    if (!loop || !first->label || !is_padded(first) || first[-1].loop == loop)
+        return;
+    size_t size = 0;
+    const struct tmk_basic_block *block = first;
+    for (; block < rewriter->graph->end && block->loop == loop && size <= 2 * CACHE_LINE; block++) {
+        if (block->body.counts && !(block->body.tally && block->body.tally->loop))
+            size += TALLY_SIZE;
+        for (const struct tmk_instruction *each = block->instructions; each < block->end; each++)
+            size += each->effects->flow == TMK_FLOW_BRANCH ? SHORT_JUMP_SIZE : each->effects->length;
+    }
+    size_t longest_skip = (size - 1) % CACHE_LINE;
+    if (size <= 2 * CACHE_LINE && longest_skip && block[-1].exits[TMK_TAKEN].to == first)
+        fprintf(before(rewriter, first->label)->out, ".p2align 6,,%zu\n", longest_skip);
+}
+
 static void write_block(struct rewriter *rewriter, const struct tmk_basic_block *block)
 {
+    keep_loop_compact(rewriter, block);
     for (const struct tmk_edge *edge = block->entries; edge; edge = edge->next_entry) {
         if (takes_detour(edge)) {
             fprintf(before(rewriter, block->label)->out, ".Ltmk%zu:\n", label_of(rewriter, block));
