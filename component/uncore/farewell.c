@@ -1,6 +1,9 @@
 #include "component/uncore/farewell.h"
 
+#include "component/resident.h"
+
 #include <pthread.h>
+#include <stdlib.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct tmk_farewell *planned;
@@ -14,12 +17,29 @@ static void forget_in_child(void)
     unlock();
 }
 
-static void watch_forks(void) { pthread_atfork(lock, unlock, forget_in_child); }
+static void run_the_rest(int status, void *unused)
+{
+    (void)status, (void)unused;
+    if (pthread_mutex_trylock(&mutex))
+        return;
+    for (; planned; planned = planned->next)
+        planned->run(planned->context);
+    unlock();
+}
+
+/* Unlike a destructor, this runs after the exit handlers of those who made the plan, and so after
+ * their last readings. */
+static void watch_for_the_end(void)
+{
+    tmk_stay_loaded();
+    on_exit(run_the_rest, NULL);
+    pthread_atfork(lock, unlock, forget_in_child);
+}
 
 void tmk_farewell_plan(struct tmk_farewell *farewell, void (*run)(void *), void *context)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
+    pthread_once(&once, watch_for_the_end);
     lock();
     *farewell = (struct tmk_farewell){run, context, planned};
     planned = farewell;
@@ -39,12 +59,3 @@ void tmk_farewell_run(struct tmk_farewell *farewell)
     unlock();
 }
 
-/* The priority puts this after the exit handlers and destructors that take last readings. */
-__attribute__((destructor(101))) static void run_the_rest(void)
-{
-    if (pthread_mutex_trylock(&mutex))
-        return;
-    for (; planned; planned = planned->next)
-        planned->run(planned->context);
-    unlock();
-}

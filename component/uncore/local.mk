@@ -1,5 +1,5 @@
 libcomponent_la_SOURCES += component/job.c component/job.h component/node_memory.c \
-	component/node_memory.h
+	component/node_memory.h component/resident.c component/resident.h
 
 # What the daemon shares with the library.
 box_sources = component/uncore/boxes.c component/uncore/boxes.h component/uncore/kernel.c \
