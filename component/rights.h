@@ -13,7 +13,8 @@ bool tmk_rights_send(int connection, const void *bytes, size_t size, const int *
 
 /* Waits until tmk_monotonic_ns reaches the deadline. `*count` is the room in `fds`, and then the
  * number that arrived, close-on-exec, even on failure. Returns the message's size, 0 when the peer
- * has left, or -1 with errno: ETIMEDOUT, or EMFILE if descriptors were lost. */
+ * has left, or -1 with errno: ETIMEDOUT, EAGAIN if another reader took the message, or
+ * EMFILE if descriptors were lost. */
 ssize_t tmk_rights_receive(int connection, uint64_t deadline_ns, void *bytes, size_t size, int *fds,
                            size_t *count);
 

@@ -157,23 +157,27 @@ enum tmk_reach tmk_daemon_boxes_open(const struct tmk_box_request *request, stru
     return reach;
 }
 
+/* Ranks share a relay, and any of them may get another's answer. Tickets are times, so an answer
+ * to this ticket or a later one is fresh enough; for an older one, a new one is asked for. */
 bool tmk_daemon_tap_read(const struct tmk_tap *tap, uint64_t *count)
 {
-    /* The ticket tells our answer from one that a rank left behind when it was killed. */
     uint64_t ticket = tmk_monotonic_ns();
-    struct tmk_daemon_reading reading;
-    size_t no_descriptors = 0;
-    if (!is_shunned() && tmk_rights_send(tap->fd, &ticket, sizeof ticket, NULL, 0)) {
+    while (!is_shunned() && tmk_rights_send(tap->fd, &ticket, sizeof ticket, NULL, 0)) {
+        struct tmk_daemon_reading reading;
+        uint64_t deadline = tmk_monotonic_ns() + READ_PATIENCE;
         ssize_t size;
-        while ((size = tmk_rights_receive(tap->fd, ticket + READ_PATIENCE, &reading, sizeof reading,
-                                          NULL, &no_descriptors)) == sizeof reading) {
-            if (reading.ticket == ticket) {
-                *count = reading.count;
-                return true;
-            }
-        }
+        do
+            size =
+                tmk_rights_receive(tap->fd, deadline, &reading, sizeof reading, NULL, &(size_t){0});
+        while (size < 0 && errno == EAGAIN);
         if (size < 0 && errno == ETIMEDOUT)
             shun();
+        if (size != sizeof reading)
+            break;
+        if (reading.ticket >= ticket) {
+            *count = reading.count;
+            return true;
+        }
     }
     shutdown(tap->fd, SHUT_RDWR); /* so that no other rank waits for it either */
     return false;

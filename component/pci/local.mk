@@ -17,3 +17,8 @@ tests_pci_tool_LDFLAGS = -no-install
 
 EXTRA_DIST += tests/pci/model.sh
 quick_tests += tests/pci/registers.sh
+
+check_PROGRAMS += tests/pci/marked
+tests_pci_marked_LDADD = libtallymark.la
+tests_pci_marked_LDFLAGS = -no-install
+slow_tests += tests/pci/regions.sh

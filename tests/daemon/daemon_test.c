@@ -248,6 +248,20 @@ static double relayed_bytes(const struct tmk_taps *taps, int socket, uint64_t li
     return bytes;
 }
 
+static void read_from_several_ranks(const struct tmk_tap *tap)
+{
+    pid_t ranks[4];
+    for (int rank = 0; rank < 4; rank++) {
+        if ((ranks[rank] = fork()) == 0) {
+            for (int i = 0; i < 200; i++)
+                count_of(tap);
+            _exit(0);
+        }
+    }
+    for (int rank = 0, status; rank < 4; rank++)
+        CHECK(waitpid(ranks[rank], &status, 0) > 0 && status == 0);
+}
+
 static void expect_restored_soon(void)
 {
     for (int waited = 0; model_changed_box(true); waited++) {
@@ -274,9 +288,10 @@ static void test_pci_is_relayed(void)
         CHECK(fstat(bob.items[i].fd, &status) == 0 && S_ISSOCK(status.st_mode));
     }
     CHECK(send(bob.items[0].fd, "not a ticket", 12, 0) == 12);
-    CHECK(send(alice.items[0].fd, "an orphan", 8, 0) == 8);
+    CHECK(send(alice.items[0].fd, &(uint64_t){1}, 8, 0) == 8); /* as from a rank that then died */
     CHECK_EQUAL(relayed_bytes(&alice, 1, 156250000), 1e10);
     tmk_taps_close(&bob, true);
+    read_from_several_ranks(&alice.items[0]);
     CHECK_EQUAL(relayed_bytes(&alice, 0, 156250000), 1e10);
     tmk_taps_close(&alice, true);
     expect_restored_soon();

@@ -6,6 +6,4 @@ need_root_and_refused_users() {
     need_cpu_wide_counting
     (($(</proc/sys/kernel/perf_event_paranoid) > 0)) || skip "users may count CPU-wide here anyway"
     chmod 755 .
-    export PCI_MODEL=${top_builddir:?}/tests/pci/.libs/libmodel.so
-    export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0
 }

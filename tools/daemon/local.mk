@@ -29,3 +29,4 @@ tests_daemon_daemon_test_LDADD = libcomponent.la tests/pci/libmodel.la
 tests_daemon_daemon_test_LDFLAGS = -no-install
 EXTRA_DIST += tests/daemon/privilege.sh
 quick_tests += tests/daemon/serving.sh tests/daemon/starting.sh
+slow_tests += tests/daemon/regions.sh
