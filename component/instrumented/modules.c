@@ -1,6 +1,7 @@
 #include "component/instrumented/modules.h"
 
-#include <dlfcn.h>
+#include "component/resident.h"
+
 #include <link.h>
 #include <pthread.h>
 #include <string.h>
@@ -72,20 +73,11 @@ static void attach(struct tmk_link *link)
     __atomic_store_n(&link->counts, shared_link.counts, __ATOMIC_RELEASE);
 }
 
-/* Modules will point into this library, so dlclose must leave it. */
-static void stay_loaded(void)
-{
-    Dl_info self;
-    if (dladdr(&shared_link, &self) &&
-        !dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
-        dlerror(); /* it is part of the executable */
-}
-
 static void start(void)
 {
     shared_link = tmk_own_link();
     walk_links(adopt);
-    stay_loaded();
+    tmk_stay_loaded();
     __atomic_store_n(&counting, true, __ATOMIC_SEQ_CST);
     walk_links(attach);
 }

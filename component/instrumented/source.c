@@ -64,8 +64,8 @@ static enum tmk_claim claim(const char *event, struct tmk_counter *counter,
         return TMK_CLAIM_NOT_MINE;
     if (!is_wanted()) {
         tmk_refuse(reason,
-                   "no code is instrumented: compile with `tallymark instrument COMPILER` "
-                   "(for a library that is loaded late, also set TALLYMARK_INSTRUMENTED=1)");
+                   "no code is instrumented: compile and link with `tallymark instrument COMPILER` "
+                           "(for a library that is loaded late, also set TALLYMARK_INSTRUMENTED=1)");
         return TMK_CLAIM_UNAVAILABLE;
     }
     counter->scope = TMK_SCOPE_THREAD;

@@ -1,12 +1,13 @@
 EXTRA_DIST += tests/instrument/lib.sh tests/instrument/generate.py tests/instrument/kernels.c \
-	tests/instrument/kernels.h
+	tests/instrument/kernels.h tests/instrument/subjects tests/debian_source.sh
 
 if HAVE_ZYDIS
 check_PROGRAMS += tests/instrument/oracle
 tests_instrument_oracle_LDADD = libcomponent.la -lZydis
 tests_instrument_oracle_LDFLAGS = -export-dynamic
 
-slow_tests += tests/instrument/differential.sh
+slow_tests += tests/instrument/differential.sh tests/instrument/subjects.sh \
+	tests/instrument/lapack.sh
 
 EXTRA_PROGRAMS += tests/instrument/race
 tests_instrument_race_LDADD = libcomponent.la

@@ -68,7 +68,7 @@ static char *find_assembler(void)
     }
     char *question[] = {getenv("COLLECT_GCC"), "-print-prog-name=as", NULL};
     unsetenv("COMPILER_PATH"); /* during link-time optimisation, it leads back here */
-    if (!found && question[0] && tmk_command_output(question, path, sizeof path))
+    if (!found && question[0] && tmk_program_output(question, path, sizeof path))
         found = tmk_find_program(path);
     return found ? found : tmk_find_program("as");
 }
@@ -113,7 +113,7 @@ static int assemble(struct job *job, FILE *text, char *output, bool is_probe)
     close(job->messages);
     job->messages = memfd_create("messages", MFD_CLOEXEC);
     int status =
-        tmk_run_command(command, text ? rewound(text) : TMK_INHERIT, TMK_INHERIT, job->messages);
+        tmk_run_program(command, text ? rewound(text) : TMK_INHERIT, TMK_INHERIT, job->messages);
     free(command);
     return status;
 }
@@ -136,7 +136,7 @@ static int assemble_unchanged(struct job *job)
                           job->input ? job->input : "-", "-o", job->output, NULL};
     if (status != 0 && integrated[0]) {
         job->refusal = "only the compiler's own assembler accepts it";
-        status = tmk_run_command(integrated, text ? rewound(text) : TMK_INHERIT, TMK_INHERIT,
+        status = tmk_run_program(integrated, text ? rewound(text) : TMK_INHERIT, TMK_INHERIT,
                                  TMK_INHERIT);
     } else {
         show_messages(job);
@@ -218,7 +218,15 @@ static int translate(struct job *job, int input)
 
 int main(int argc, char **argv)
 {
-    char *assembler = find_assembler();
+    bool wraps = argc > 2 && !strcmp(argv[1], TMK_WRAP);
+    if (wraps) {
+        argc -= 2;
+        argv += 2;
+        const char *name = basename(argv[0]), *last_word = strrchr(name, '-');
+        if (strcmp(last_word ? last_word + 1 : name, "as") != 0)
+            return tmk_become(argv);
+    }
+    char *assembler = wraps ? tmk_find_program(argv[0]) : find_assembler();
     if (!assembler) {
         fputs("tallymark instrument: the GNU assembler, as, is not in PATH\n", stderr);
         return TMK_CANNOT_RUN;
@@ -230,7 +238,7 @@ int main(int argc, char **argv)
 
     int status, input = job.input ? open(job.input, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
     if (job.is_query || job.refusal || input < 0) {
-        status = tmk_run_command(argv, TMK_INHERIT, TMK_INHERIT, TMK_INHERIT);
+        status = tmk_run_program(argv, TMK_INHERIT, TMK_INHERIT, TMK_INHERIT);
         if (status == 0 && !job.is_query)
             report(&job, &(struct tmk_listing){0});
     } else {

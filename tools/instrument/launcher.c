@@ -1,12 +1,12 @@
 /* `tallymark instrument`: runs a compiler so that it finds the stand-in assembler first. */
 #include "config.h"
 #include "tools/command.h"
+#include "tools/instrument/link_time.h"
 #include "tools/instrument/memory.h"
 #include "tools/instrument/paths.h"
 #include "tools/instrument/process.h"
 #include "tools/instrument/symbols.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -20,7 +20,7 @@ static const char *const missing = "this tallymark was built without the Zydis 4
 static const char *const missing = NULL;
 #endif
 
-enum family { FAMILY_UNKNOWN, FAMILY_GNU, FAMILY_LLVM };
+enum family { FAMILY_UNKNOWN, FAMILY_GNU, FAMILY_GNU_WITH_FIXED_AS /* it ignores -B */, FAMILY_LLVM };
 
 static bool is_named(const char *path, const char *names)
 {
@@ -40,31 +40,28 @@ static const char *find_stand_in(struct tmk_pool *pool)
         char folder[PATH_MAX];
         if (realpath(tmk_pool_print(pool, "%s/%s", self, places[i]), folder) &&
             access(tmk_pool_print(pool, "%s/as", folder), X_OK) == 0)
-            return tmk_pool_print(pool, "-B%s/", folder);
+            return tmk_pool_print(pool, "%s", folder);
     }
     return NULL;
 }
 
-/* Wrappers such as mpicc show what they wrap only when asked. */
+/* Wrappers such as mpicc show what they wrap only when asked. Clang is slow to answer. */
 static enum family family_of(char *compiler, const char *path)
 {
-    const char *name = basename(path);
-    if (strstr(name, "clang") || strstr(name, "flang"))
+    if (strstr(basename(path), "clang") || strstr(basename(path), "flang"))
         return FAMILY_LLVM;
-    if (!strstr(name, "mpi") &&
-        (strstr(name, "gcc") || strstr(name, "g++") || strstr(name, "gfortran")))
-        return FAMILY_GNU;
-    char version[1024], *question[] = {compiler, "--version", NULL};
-    tmk_command_output(question, version, sizeof version);
-    if (strstr(version, "clang") || strstr(version, "flang"))
-        return FAMILY_LLVM;
-    return strstr(version, "Free Software Foundation") ? FAMILY_GNU : FAMILY_UNKNOWN;
+    char answer[8192], *question[] = {compiler, "-v", NULL};
+    tmk_program_output(question, answer, sizeof answer);
+    if (strstr(answer, "COLLECT_GCC="))
+        return strstr(answer, " --with-as=") ? FAMILY_GNU_WITH_FIXED_AS : FAMILY_GNU;
+    return strstr(answer, "clang version") || strstr(answer, "flang") ? FAMILY_LLVM : FAMILY_UNKNOWN;
 }
 
 struct request {
     const char *prefixes; /* of -B */
     const char *target;   /* if it is not x86-64 */
     bool link_time;       /* -flto */
+    bool stops_early; /* before linking */
 };
 
 static struct request read_request(struct tmk_pool *pool, char **words, const char *path)
@@ -84,17 +81,35 @@ static struct request read_request(struct tmk_pool *pool, char **words, const ch
             request.target = words[1];
         else if (tmk_is_among(word, strlen(word), "-flto -flto=* -fno-lto "))
             request.link_time = word[2] == 'l';
+        else if (tmk_is_among(word, strlen(word), "-c -S -E -M -MM -fsyntax-only -### --version -print-* -dump* "))
+            request.stops_early = true;
     }
     if (request.target && tmk_starts_with(request.target, "x86_64"))
         request.target = NULL;
     return request;
 }
 
-static int replace_with(char **command)
+static char **redirect(struct tmk_pool *pool, char **words, int count, int compiler,
+                       enum family family, const char *stand_in)
 {
-    execvp(command[0], command);
-    fprintf(stderr, "tallymark instrument: cannot run %s: %s\n", command[0], strerror(errno));
-    return TMK_CANNOT_RUN;
+    char **command = TMK_NEW(pool, char *, count + 3), **next = command;
+    int end_of_options = compiler;
+    while (end_of_options < count && strcmp(words[end_of_options], "--") != 0)
+        end_of_options++;
+    for (int i = 0; i < count; i++) {
+        /* A wrapper gets only the first command of a pipe. */
+        if (family != FAMILY_GNU_WITH_FIXED_AS || strcmp(words[i], "-pipe") != 0)
+            *next++ = words[i];
+        if (i == compiler && family == FAMILY_GNU_WITH_FIXED_AS) {
+            *next++ = "-wrapper";
+            *next++ = (char *)tmk_pool_print(pool, "%s/as," TMK_WRAP, stand_in);
+        } else if (i == compiler) {
+            *next++ = (char *)tmk_pool_print(pool, "-B%s/", stand_in);
+        }
+        if (i + 1 == end_of_options && family == FAMILY_LLVM)
+            *next++ = "-fno-integrated-as";
+    }
+    return command;
 }
 
 static int launch(struct tmk_pool *pool, char **words, int count, int compiler, const char *path)
@@ -116,28 +131,20 @@ static int launch(struct tmk_pool *pool, char **words, int count, int compiler, 
     if (family == FAMILY_UNKNOWN) {
         fprintf(stderr, "tallymark instrument: %s is neither GCC nor Clang, so it runs unchanged\n",
                 words[compiler]);
-        return replace_with(words);
+        return tmk_become(words);
     }
 
-    char **command = TMK_NEW(pool, char *, count + 3), **next = command;
-    int end_of_options = compiler;
-    while (end_of_options < count && strcmp(words[end_of_options], "--") != 0)
-        end_of_options++;
-    for (int i = 0; i < count; i++) {
-        *next++ = words[i];
-        if (i == compiler)
-            *next++ = (char *)stand_in;
-        if (i + 1 == end_of_options && family == FAMILY_LLVM)
-            *next++ = "-fno-integrated-as";
-    }
+    char **command = redirect(pool, words, count, compiler, family, stand_in);
     setenv(TMK_USER_PREFIXES, request.prefixes, true);
     if (family == FAMILY_LLVM)
         setenv(TMK_INTEGRATED, words[compiler], true);
-    if (family == FAMILY_LLVM && request.link_time)
-        fputs("tallymark instrument: Clang's -flto makes its code within the linker, so that code "
-              "is compiled unchanged\n",
-              stderr);
-    return replace_with(command);
+    if (family == FAMILY_LLVM && request.link_time && !request.stops_early) {
+        const char *refusal = tmk_link_through_assembly(pool, command, compiler + 2);
+        if (!refusal)
+            return 0;
+        fprintf(stderr, "tallymark instrument: the code of -flto is compiled unchanged, as %s\n", refusal);
+    }
+    return tmk_become(command);
 }
 
 static int run(int argc, char **argv)

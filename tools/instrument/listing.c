@@ -368,16 +368,15 @@ void tmk_listing_read(struct tmk_listing *listing, const char *source, size_t si
 {
     *listing = (struct tmk_listing){.source = source, .source_size = size};
     listing->symbols.pool = &listing->pool;
-    if (memchr(source, '\0', size)) {
-        listing->refusal = "it holds a null byte";
-        return;
-    }
     struct reader reader = {.listing = listing,
                             .lexer.text = tmk_copy_text(&listing->pool, source, size),
                             .section_names.pool = &listing->pool,
                             .last_function = &listing->functions};
+    /* Clang's comments may hold null bytes. */
+    for (char *text = reader.lexer.text; (text += strlen(text)) < reader.lexer.text + size;)
+        *text = ' ';
     enter_section(&reader, ".text");
-    enter_section(&reader, ".text");
+    reader.sections.previous = reader.sections.current;
     while (tmk_lexer_next(&reader.lexer, &reader.token))
         read_token(&reader);
     end_function(&reader, "it has no .size directive");

@@ -1,6 +1,7 @@
 commands += instrument
 tool_sources += tools/instrument/launcher.c tools/instrument/process.c tools/instrument/process.h \
-	tools/instrument/symbols.c tools/instrument/symbols.h tools/instrument/memory.h
+	tools/instrument/symbols.c tools/instrument/symbols.h tools/instrument/memory.h \
+	tools/instrument/link_time.c tools/instrument/link_time.h
 
 # The launcher finds its assembler by a relative path, so that an installation can be moved.
 BUILT_SOURCES += tools/instrument/paths.h

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-int tmk_run_command(char *const command[], int input, int output, int errors)
+int tmk_run_program(char *const command[], int input, int output, int errors)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -35,11 +35,18 @@ int tmk_run_command(char *const command[], int input, int output, int errors)
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-bool tmk_command_output(char *const command[], char *text, size_t size)
+int tmk_become(char *const command[])
+{
+    execvp(command[0], command);
+    fprintf(stderr, "tallymark instrument: cannot run %s: %s\n", command[0], strerror(errno));
+    return TMK_CANNOT_RUN;
+}
+
+bool tmk_program_output(char *const command[], char *text, size_t size)
 {
     int output = memfd_create("output", MFD_CLOEXEC), null = open("/dev/null", O_RDWR | O_CLOEXEC);
     ssize_t length = -1;
-    if (output >= 0 && null >= 0 && tmk_run_command(command, null, output, null) == 0)
+    if (output >= 0 && null >= 0 && tmk_run_program(command, null, output, output) == 0)
         length = pread(output, text, size - 1, 0);
     close(output);
     close(null);
