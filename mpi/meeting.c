@@ -56,7 +56,7 @@ static bool should_give_up(struct meeting *meeting, uint64_t waited, bool first)
     case TMK_ROLL_COMPLETE:
         return !first && waited >= meeting->patience_ns + LONGEST_PERIOD;
     case TMK_ROLL_SHORT:
-        return waited >= (first ? SHORT_PATIENCE_S * SECOND : meeting->patience_ns);
+        return waited >= meeting->patience_ns || (first && waited >= SHORT_PATIENCE_S * SECOND);
     default:
         return waited >= meeting->patience_ns;
     }

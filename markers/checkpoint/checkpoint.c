@@ -303,7 +303,7 @@ void tmk_host_pause_checkpoints(void)
 static void remove_file(void *context, const char *path, const struct tmk_checkpoint_name *name)
 {
     const bool *any_job = context;
-    if (*any_job || name->job == self.keeper.job.job)
+    if ((*any_job || name->job == self.keeper.job.job) && strcmp(path, node->state->file.path) != 0)
         tmk_checkpoint_remove(path);
 }
 
@@ -329,6 +329,8 @@ static void publish_from_files(void)
     if (profile && tmk_host_publish(profile, NULL)) {
         clear_folder();
         tmk_checkpoint_visit_beside(self.folder, remove_file, &(bool){false});
+        /* Last, or another node could take itself for the lowest. */
+        tmk_checkpoint_remove(node->state->file.path);
     }
     tmk_profile_free(profile);
 }
@@ -369,14 +371,14 @@ static void on_finish(bool saved)
     if (self.stage != DORMANT && self.stage != APART) {
         self.stage = OVER;
         bool stopped = tmk_keeper_stop(&self.keeper);
+        if (saved && self.rank == 0 && *self.folder)
+            clear_folder();
         if (stopped && tmk_node_take_pen(node)) {
             if (saved && !node->state->closed)
                 tmk_checkpoint_remove(node->state->file.path);
             node->state->closed = true;
             tmk_node_drop_pen(node);
         }
-        if (saved && self.rank == 0 && *self.folder)
-            clear_folder();
         if (stopped)
             tmk_node_close(node);
     }

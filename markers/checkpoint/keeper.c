@@ -77,7 +77,8 @@ static void lead_round(struct tmk_keeper *keeper, uint64_t due, uint64_t age_ns)
     if (!keeper->stopping)
         tmk_keeper_write(keeper);
     uint64_t cost = state->cost_ns + thread_cpu_ns() - before;
-    state->due_ns = tmk_monotonic_ns() + tmk_schedule_next(&keeper->schedule, age_ns, cost);
+    uint64_t usual = tmk_schedule_usual_cost(atomic_exchange(&state->previous_cost_ns, cost), cost);
+    state->due_ns = tmk_monotonic_ns() + tmk_schedule_next(&keeper->schedule, age_ns, usual);
 }
 
 static void *keep(void *argument)

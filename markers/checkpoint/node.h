@@ -13,6 +13,7 @@
 struct tmk_node_state {
     _Atomic uint64_t due_ns;  /* when the next round starts; 0 until the first is planned */
     _Atomic uint64_t cost_ns; /* the CPU time of the latest round's dearest deposit */
+    _Atomic uint64_t previous_cost_ns; /* of the whole round before */
     _Atomic int arrivals;     /* processes that have this library */
     _Atomic bool measuring;   /* any of them */
     _Atomic bool told;        /* the user has heard that a rank left early */

@@ -12,11 +12,12 @@
 #define SHORTEST_NS MILLISECOND
 #define USUAL_NS (60000 * MILLISECOND)
 #define PER_NODE_NS (10 * MILLISECOND) /* a job makes at most 100 files a second */
+#define TYPICAL_COST_NS (MILLISECOND / 4)
 #define LONGEST_S 1e9
 
 enum {
     AGE_SHARE = 4,    /* a young job that is killed loses at most a fifth of its run */
-    COST_SHARE = 1500 /* checkpoints stay under 0.1%, also when one costs more than the last */
+    COST_SHARE = 2000 /* checkpoints stay under 0.1%, also when one costs more than the last */
 };
 
 bool tmk_parse_seconds(const char *text, uint64_t *ns)
@@ -59,6 +60,12 @@ uint64_t tmk_schedule_first(const struct tmk_schedule *schedule)
         return schedule->interval_ns ? least(schedule->interval_ns, BEFORE_MPI_NS) : BEFORE_MPI_NS;
     uint64_t stagger = (uint64_t)(schedule->phase * (double)((schedule->nodes - 1) * PER_NODE_NS));
     return (schedule->interval_ns ? least(schedule->interval_ns, FIRST_NS) : FIRST_NS) + stagger;
+}
+
+/* One dear checkpoint, such as the first with its discovery of the machine, leaves no long gap. */
+uint64_t tmk_schedule_usual_cost(uint64_t previous_ns, uint64_t latest_ns)
+{
+    return least(previous_ns ? previous_ns : TYPICAL_COST_NS, latest_ns);
 }
 
 uint64_t tmk_schedule_next(const struct tmk_schedule *schedule, uint64_t age_ns, uint64_t cost_ns)

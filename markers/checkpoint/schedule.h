@@ -19,6 +19,9 @@ bool tmk_parse_seconds(const char *text, uint64_t *ns);
 /* The time from a job's start to its first checkpoint. */
 uint64_t tmk_schedule_first(const struct tmk_schedule *schedule);
 
+/* What a checkpoint can be expected to cost, from the last two; `previous_ns` is 0 at the first. */
+uint64_t tmk_schedule_usual_cost(uint64_t previous_ns, uint64_t latest_ns);
+
 /* The time from one checkpoint, which took `cost_ns` of a rank's CPU, to the next. */
 uint64_t tmk_schedule_next(const struct tmk_schedule *schedule, uint64_t age_ns, uint64_t cost_ns);
 

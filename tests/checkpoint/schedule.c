@@ -54,6 +54,9 @@ int main(void)
     double early = (double)tmk_schedule_first(&(struct tmk_schedule){.nodes = 1001, .phase = 0.1});
     double late = (double)tmk_schedule_first(&(struct tmk_schedule){.nodes = 1001, .phase = 0.9});
     CHECK_BETWEEN(late - early, 7.9 * SECOND, 8.1 * SECOND);
+    /* A slow first checkpoint does not put off the second. */
+    uint64_t cost = tmk_schedule_usual_cost(0, 50000000);
+    CHECK_BETWEEN(tmk_schedule_next(&(struct tmk_schedule){.nodes = 1}, 0, cost), 0, SECOND);
     struct tmk_schedule chosen = {.interval_ns = 7, .nodes = 1};
     CHECK_EQUAL(tmk_schedule_next(&chosen, 1000000000000, 1000000000), 7);
     return 0;

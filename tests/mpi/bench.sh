@@ -31,9 +31,10 @@ line "checkpoints, dearest rank over 15 s" "$(awk '$1 == "checkpoints" && $2 > m
 for _ in 1 2; do
     launch job.json -n 64 ./with 0
     # From the last rank's call to the last rank's return from tallymark.
-    awk '$1 == "finalize" { if ($2 > called) called = $2; if ($3 > done) done = $3 }
-        END { print done - called }' out >>finalize
+    awk '$1 == "finalize" { if ($2 > called) called = $2; if ($3 > done) done = $3; cpu += $4 }
+        END { print done - called, cpu }' out >>finalize
 done
 expect_json job.json '.job.ranks == 64 and .job.complete and (.regions | length == 1001)'
 start_up 64
-line "added to MPI_Finalize, 64 ranks" "$(sort -g finalize | head -n 1)" s 0.25
+read -r elapsed cpu < <(sort -g finalize)
+line "added to MPI_Finalize, 64 ranks" "$elapsed" s "0.25 (CPU of all ranks: $cpu s)"

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-extern double cpu_in_init, finalize_called;
+extern double cpu_in_init, finalize_called, cpu_at_finalize;
 
 static double now(clockid_t clock)
 {
@@ -18,12 +18,13 @@ static double now(clockid_t clock)
 }
 
 #ifdef STOPWATCH
-double cpu_in_init, finalize_called;
+double cpu_in_init, finalize_called, cpu_at_finalize;
 
 static int after_tallymark(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void)comm, (void)key, (void)value, (void)extra;
-    printf("finalize %f %f\n", finalize_called, now(CLOCK_MONOTONIC));
+    printf("finalize %f %f %f\n", finalize_called, now(CLOCK_MONOTONIC),
+ now(CLOCK_THREAD_CPUTIME_ID) - cpu_at_finalize);
     /* Tearing MPI down would take the CPU from ranks that are still in tallymark. */
     usleep(500000);
     return MPI_SUCCESS;
@@ -86,6 +87,7 @@ int main(int argc, char **argv)
     printf("checkpoints %f\n", cpu_of_tallymarks_threads() / (now(CLOCK_MONOTONIC) - start));
     MPI_Barrier(MPI_COMM_WORLD);
     finalize_called = now(CLOCK_MONOTONIC);
+    cpu_at_finalize = now(CLOCK_THREAD_CPUTIME_ID);
     return MPI_Finalize();
 }
 #endif

@@ -7,7 +7,7 @@ source "$top_srcdir/tests/mpi/lib.sh"
 check() {
     build scenarios
     launch job.json -n 4 ./scenarios imbalance 0.3
-    expect_json job.json 'row("uneven") | .slowest.rank == 3 and .slowest.node == "'"$HOSTNAME"'"'
+    expect_json job.json 'row("uneven") | .busiest.rank == 3 and .busiest.node == "'"$HOSTNAME"'"'
     expect_json job.json 'row("uneven").efficiency | (.load_balance | near(2.5 / 4; 0.1)) and
         (.communication | near(1; 0.1)) and (.parallel | near(2.5 / 4; 0.15))'
     expect_json job.json 'row("in turn").efficiency | (.load_balance | near(1; 0.1)) and

@@ -26,7 +26,7 @@ check() {
     TALLYMARK_MPI_WAIT=1 launch_on_nodes late.json -n 6 ./scenarios late 1.5
     expect_tables 1
     expect_no_text err 'Not every rank'
-    expect_json late.json "$whole"' and .total.slowest.node == "node3"'
+    expect_json late.json "$whole"' and .total.busiest.node == "node3"'
 
     # With none, they give up on it, and merge through files.
     TALLYMARK_CHECKPOINT=0 TALLYMARK_MPI_WAIT=0.2 launch_on_nodes apart.json -n 6 \
@@ -41,7 +41,7 @@ check() {
     expect_json disk-node1/job.json "$whole"
 
     # A whole node runs a program without tallymark.
-    TALLYMARK_MPI_WAIT=2 launch_on_nodes mpmd.json -n 4 ./scenarios wildcard \
+    TALLYMARK_MPI_WAIT=1 launch_on_nodes mpmd.json -n 4 ./scenarios wildcard \
         : -n 2 ./scenarios-plain wildcard
     expect_tables 1
     expect_text out '^sum 15$'
@@ -62,7 +62,7 @@ check() {
     local folder
     folder=$(echo ./*ocean*.checkpoints)
     await recovers "$folder" 'row("open/step").ranks == 6 and .job.nodes == 3'
-    xargs kill -KILL <pids
+    xargs kill -KILL <pids 2>/dev/null || true
     ! wait $! || fail "the kill went unnoticed"
     [[ $(find ./*.checkpoints -type f ! -name '*.part' | wc -l) == 3 ]] || fail "$(ls -R)"
     rm "$folder"/*.2+2
