@@ -29,3 +29,12 @@ if HAVE_PAPI_READER
 check_PROGRAMS += tests/rigs/papi_reader
 tests_rigs_papi_reader_LDADD = -lpapi -ldl
 endif
+
+check_PROGRAMS += tests/rigs/workload
+tests_rigs_workload_CFLAGS = $(AM_CFLAGS) -fopenmp
+tests_rigs_workload_LDADD = libtallymark.la
+check_PROGRAMS += tests/rigs/targets
+tests_rigs_targets_LDADD = libcomponent.la
+quick_tests += tests/rigs/field_cases.sh
+slow_tests += tests/rigs/guest_markers.sh tests/rigs/arm_tables.sh tests/rigs/generations.sh
+EXTRA_DIST += tests/rigs/figures.sh tests/rigs/guest_markers.c tests/rigs/loop.h

@@ -119,7 +119,10 @@ static void run_cpu(struct sim_context *cpu, uint64_t until)
 
 void sim_settle(struct sim_context *context)
 {
-    uint64_t now = time_of(context);
+    uint64_t now;
+    do /* nothing that the kernel does takes no time */
+        now = time_of(context);
+    while (now == context->settled_ns);
     if (!context->tid)
         run_cpu(context, now);
     else if (now > context->settled_ns)
@@ -229,7 +232,7 @@ static void advance_page_clocks(struct sim_context *context, uint64_t ns)
 {
     context->worked_ns += ns;
     for (struct sim_event *event = context->events; event; event = event->next)
-        if (event->page && event->page->cap_user_time) {
+        if (ns && event->page && event->page->cap_user_time) {
             event->page->time_offset += ns;
             event->page->lock += 2;
         }

@@ -63,7 +63,8 @@ uint32_t sim_random(struct sim_context *context);
 void sim_forget_contexts(void);
 
 /* placement.c: gives each event a counter, or returns false. `alone` leaves out the watchdog and
- * other users, as the kernel does when it validates a group. */
+ * other users, as the kernel does when it validates a group. `shift` varies which of two equals
+ * chooses first. */
 bool sim_place(struct sim_event *const *events, int count, bool alone, unsigned shift,
                int *counters);
 int sim_group_of(struct sim_event *leader, bool enabled_only, struct sim_event **members);

@@ -28,14 +28,11 @@ static bool response_registers_suffice(struct sim_event *const *events, int coun
     return true;
 }
 
-static int choose(uint64_t free_counters, int general, unsigned shift)
+static int choose(uint64_t free_counters)
 {
     if (free_counters >> SIM_FIXED)
         return SIM_FIXED + __builtin_ctzll(free_counters >> SIM_FIXED);
-    for (int i = 0; i < general; i++)
-        if (free_counters >> (i + shift) % general & 1)
-            return (int)((i + shift) % general);
-    return SIM_OFF_PMU;
+    return free_counters ? __builtin_ctzll(free_counters) : SIM_OFF_PMU;
 }
 
 bool sim_place(struct sim_event *const *events, int count, bool alone, unsigned shift,
@@ -52,7 +49,8 @@ bool sim_place(struct sim_event *const *events, int count, bool alone, unsigned 
         used |= 1ULL << (SIM_FIXED + (sim_model->vendor == SIM_INTEL));
 
     for (int weight = 1; weight <= general + 1; weight++)
-        for (int i = 0; i < count; i++) {
+        for (int turn = 0; turn < count; turn++) {
+            int i = (int)((turn + shift) % count);
             const struct sim_selector *selector = &events[i]->selector;
             /* IBS has registers of its own, here an otherwise unused counter. */
             uint64_t usable = events[i]->is_ibs
@@ -61,9 +59,9 @@ bool sim_place(struct sim_event *const *events, int count, bool alone, unsigned 
             if (__builtin_popcountll(usable) != weight)
                 continue;
             bool paired = sim_is_paired(selector);
-            counters[i] = choose(usable & ~used & ~(paired ? used >> 1 : 0), general, shift);
+            counters[i] = choose(usable & ~used & ~(paired ? used >> 1 : 0));
             if (counters[i] == SIM_OFF_PMU)
-                return shift && sim_place(events, count, alone, 0, counters);
+                return false;
             used |= (paired ? 3ULL : 1ULL) << counters[i];
         }
     return response_registers_suffice(events, count);

@@ -50,6 +50,10 @@ static void emulate_cpuid(greg_t *registers)
         a = present ? 4 | general << 8 | SIM_COUNTER_BITS << 16 | 7 << 24 : 0;
         d = present ? core->fixed | SIM_COUNTER_BITS << 5 : 0;
         b = c = 0;
+    } else if (leaf >= 0x80000002 && leaf <= 0x80000004) {
+        unsigned brand[12] = {0}, *part = brand + 4 * (leaf - 0x80000002);
+        stpcpy(stpcpy((char *)brand, "Simulated "), sim_model->name);
+        a = part[0], b = part[1], c = part[2], d = part[3];
     } else if (leaf == 0x80000022) {
         a = !intel && core->design >= SIM_ZEN4;
         b = a ? core->general | 16 << 10 : 0;
