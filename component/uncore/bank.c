@@ -6,9 +6,6 @@
 /* More than any box counts in a nanosecond. */
 enum { FASTEST_RATE = 8 };
 
-const char tmk_never_ran_reason[] = "the boxes' counters were all taken, so the event never ran; "
-                                    "count fewer events, or stop other monitoring tools";
-
 void tmk_bank_open(struct tmk_uncore *uncore)
 {
     for (size_t i = 0; i < uncore->feed_count; i++) {
@@ -65,7 +62,7 @@ void tmk_bank_read(const struct tmk_uncore *uncore, size_t index)
     uint64_t before = gauge->count;
     if (tap->state != TMK_TAP_OPEN)
         return;
-    if (!tmk_tap_read(tap, &sample)) {
+    if ((gauge->is_silent = !tmk_tap_read(tap, &sample))) {
         gauge->doubts |= TMK_DOUBT_INCOMPLETE;
         return;
     }
@@ -102,4 +99,20 @@ unsigned tmk_bank_doubts(const struct tmk_uncore *uncore, size_t feed, int socke
         if (socket == TMK_BOX_ANY || socket == each)
             doubts |= doubts_on_socket(uncore, feed, each);
     return doubts;
+}
+
+void tmk_bank_explain(const struct tmk_uncore *uncore, const struct tmk_outlet *outlet,
+                      struct tmk_figure *figure)
+{
+    static const char *const silences[] = {
+        [TMK_TAP_PERF] = "the kernel stopped answering for the boxes; was a CPU taken offline?",
+        [TMK_TAP_PCI] = "another program took the boxes over; stop it, and run again",
+        [TMK_TAP_RELAYED] = "tallymarkd stopped answering; ask the administrator to restart it"};
+    const struct tmk_feed *feed = &uncore->bank->feeds[outlet->feed];
+    for (size_t i = feed->first; i < feed->end && figure->value == 0; i++)
+        if (tmk_tap_is_on(&uncore->taps.items[i], outlet->socket) && uncore->bank->gauges[i].is_silent)
+            figure->reason = silences[uncore->taps.items[i].kind];
+    if (figure->possible && !figure->observed)
+        figure->reason = "the boxes' counters were all taken, so the event never ran; count fewer "
+                         "events, or stop other monitoring tools";
 }

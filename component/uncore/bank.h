@@ -14,6 +14,7 @@ struct tmk_gauge {
     _Atomic uint64_t count, enabled_ns, running_ns;
     _Atomic uint64_t skew, read_at_ns; /* of a narrow counter: count minus register, and when */
     _Atomic unsigned doubts;
+    _Atomic bool is_silent; /* the last read failed */
 };
 
 /* One request's taps. */
@@ -65,7 +66,8 @@ static inline bool tmk_tap_is_on(const struct tmk_tap *tap, int socket)
 /* The doubts that a feed's taps on a socket have raised so far. */
 unsigned tmk_bank_doubts(const struct tmk_uncore *uncore, size_t feed, int socket);
 
-/* For taps that the kernel lists as enabled, and has never given a hardware counter. */
-extern const char tmk_never_ran_reason[];
+/* Gives a figure its reason if it rests on no count at all. Its coverage must be filled in. */
+void tmk_bank_explain(const struct tmk_uncore *uncore, const struct tmk_outlet *outlet,
+                      struct tmk_figure *figure);
 
 #endif

@@ -17,6 +17,8 @@ libcomponent_la_SOURCES += component/uncore/sharing.h component/uncore/sharing/a
 	component/uncore/sharing/sharer.c component/uncore/sharing/split.c \
 	component/uncore/sharing/split.h component/uncore/sharing/territory.c
 
-tool_sources += tools/record.c tools/record.h
+commands += selftest
+selftest_sources = tools/selftest/command.c tools/selftest/trial.c tools/selftest/trial.h
+tool_sources += $(selftest_sources) tools/record.c tools/record.h
 
 include $(srcdir)/tests/uncore/local.mk

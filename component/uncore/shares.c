@@ -256,8 +256,7 @@ struct tmk_figure tmk_shares_evaluate(const struct tmk_uncore *uncore, const voi
         figure.doubts |= part.doubts | tmk_bank_doubts(uncore, outlet->feed, socket);
         add_coverage(uncore, outlet->feed, socket, &figure);
     }
-    if (figure.possible && !figure.observed)
-        figure.reason = tmk_never_ran_reason;
+    tmk_bank_explain(uncore, outlet, &figure);
     if (!(figure.doubts & TMK_DOUBT_SCALED))
         figure.observed = figure.possible = 0;
     return figure;

@@ -58,7 +58,6 @@ struct tmk_figure tmk_totals_evaluate(const struct tmk_uncore *uncore,
         figure.observed += (double)words[RUNNING];
         figure.possible += (double)words[ENABLED];
     }
-    if (figure.possible && !figure.observed)
-        figure.reason = tmk_never_ran_reason;
+    tmk_bank_explain(uncore, outlet, &figure);
     return figure;
 }

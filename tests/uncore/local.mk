@@ -8,3 +8,16 @@ tests_uncore_sharing_test_SOURCES = tests/uncore/sharing_test.c tests/uncore/act
 tests_uncore_sharing_test_LDADD = libcomponent.la
 tests_uncore_sharing_test_LDFLAGS = -Wl,--wrap=sched_getaffinity,--wrap=tmk_reader_evaluate
 quick_tests += tests/uncore/node_memory_test tests/uncore/sharing_test
+
+EXTRA_DIST += tests/uncore/traffic.c tests/uncore/traffic.h
+EXTRA_DIST += tests/uncore/bandwidth.sh
+
+check_PROGRAMS += tests/uncore/probe
+tests_uncore_probe_LDADD = libcomponent.la
+tests_uncore_probe_LDFLAGS = -Wl,--wrap=syscall,--wrap=read,--wrap=tmk_cpu
+quick_tests += tests/uncore/boxes.sh
+
+check_PROGRAMS += tests/uncore/rigged_selftest
+tests_uncore_rigged_selftest_SOURCES = tests/uncore/rigged_selftest.c $(selftest_sources)
+tests_uncore_rigged_selftest_LDADD = tools/peak/libpeak.la libcomponent.la
+quick_tests += tests/uncore/selftest.sh

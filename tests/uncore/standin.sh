@@ -63,3 +63,16 @@ need_cpu_wide_counting() {
         (($(</proc/sys/kernel/perf_event_paranoid) <= 0)) ||
         skip "CPU-wide counting needs root, or perf_event_paranoid 0"
 }
+
+# Every program on the node faults pages. For exact figures these boxes count two system calls that
+# next to none makes: each one is 1 MiB read, or written. tests/uncore/traffic.h makes them.
+# standin_exact_imc N CPUMASK
+standin_exact_imc() {
+    local calls=/sys/kernel/tracing/events/syscalls
+    [[ -d $calls ]] || mount -t tracefs tracefs /sys/kernel/tracing 2>/dev/null || true
+    [[ -r $calls/sys_enter_getitimer/id ]] || skip "the kernel shows no system-call tracepoints"
+    standin_pmu "uncore_imc_$1" "$2" event=config:0-31
+    echo 2 >"$pmus/uncore_imc_$1/type"
+    standin_event "uncore_imc_$1" cas_count_read "event=$(<$calls/sys_enter_sched_rr_get_interval/id)" 1 MiB
+    standin_event "uncore_imc_$1" cas_count_write "event=$(<$calls/sys_enter_getitimer/id)" 1 MiB
+}
