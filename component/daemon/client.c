@@ -15,6 +15,7 @@
 
 #define MS UINT64_C(1000000)
 #define OPEN_PATIENCE (1000 * MS)
+#define CONNECT_PATIENCE (250 * MS)
 #define READ_PATIENCE (500 * MS)
 #define RETRY_PAUSE (10 * MS)
 #define GRUDGE (60000 * MS) /* for this long, a daemon that fell silent is not asked again */
@@ -34,11 +35,14 @@ struct answer {
 static int ask_once(const struct sockaddr_un *address, const struct tmk_daemon_request *request,
                     uint64_t deadline, struct answer *answer)
 {
-    int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), error = 0;
+    int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0), error = 0;
     if (connection < 0)
         return errno;
-    if (connect(connection, (const struct sockaddr *)address, sizeof *address) != 0) {
-        error = errno;
+    /* While the backlog is full, a connect that waits keeps its place in line. */
+    struct timeval patience = {.tv_usec = CONNECT_PATIENCE / 1000};
+    if (setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) != 0 ||
+        connect(connection, (const struct sockaddr *)address, sizeof *address) != 0) {
+        error = errno == EINTR ? EAGAIN : errno;
     } else if (!tmk_rights_send(connection, request, sizeof *request, NULL, 0)) {
         error = EAGAIN;
     } else {

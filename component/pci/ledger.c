@@ -1,5 +1,6 @@
 #include "component/pci/ledger.h"
 
+#include "component/clock.h"
 #include "component/descriptors.h"
 
 #include <fcntl.h>
@@ -19,7 +20,7 @@ enum {
     FIXED_COUNTER = 0xd0,
     BOX_RESETS = 0x3,
     SELECTION = TMK_PCI_ENABLE | 0xffff, /* the bits of a control that surely read back */
-    GUARD_PATIENCE_MS = 2000
+    GUARD_PATIENCE_NS = 2000000000
 };
 
 /* The file of one box. */
@@ -80,7 +81,7 @@ static bool held_by_others(const struct tmk_pci_box *box, int slot)
 
 static int take_guard(const struct tmk_pci_box *box)
 {
-    for (int waited = 0; waited < GUARD_PATIENCE_MS; waited++) {
+    for (uint64_t start = tmk_monotonic_ns(); tmk_monotonic_ns() - start < GUARD_PATIENCE_NS;) {
         int error = lock(box, F_WRLCK, GUARD, 1);
         if (error != EAGAIN && error != EACCES)
             return error;

@@ -222,6 +222,29 @@ static void test_bad_clients_hold_nobody_up(void)
     signal_daemon(SIGTERM);
 }
 
+static void flood(void)
+{
+    struct tmk_daemon_request request = {TMK_DAEMON_MAGIC, TMK_DAEMON_VERSION, 0, -1, -1};
+    CHECK(setresuid(BOB, BOB, BOB) == 0);
+    for (int connection; (connection = connect_to_daemon()) >= 0; close(connection))
+        tmk_rights_send(connection, &request, sizeof request, NULL, 0);
+    _exit(0);
+}
+
+static void test_a_flood_of_requests_shuts_nobody_out(void)
+{
+    start_daemon(NULL, NULL);
+    for (int i = 0; i < 3; i++)
+        if (fork() == 0)
+            flood();
+    usleep(50000);
+    for (int i = 0; i < 5; i++) {
+        struct tmk_taps alice = get(ALICE, TMK_BOX_MEMORY_READ);
+        tmk_taps_close(&alice, true);
+    }
+    signal_daemon(SIGTERM);
+}
+
 static void test_a_stuck_daemon_is_waited_for_once(void)
 {
     start_daemon(NULL, NULL);
@@ -340,6 +363,7 @@ int main(void)
     run(test_users_get_counters_of_their_own);
     run(test_limits_outlast_the_connection);
     run(test_bad_clients_hold_nobody_up);
+    run(test_a_flood_of_requests_shuts_nobody_out);
     run(test_a_stuck_daemon_is_waited_for_once);
     run(test_pci_is_relayed);
     return 0;

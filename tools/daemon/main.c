@@ -45,6 +45,7 @@ static const char help[] =
     "  tallymarkd --uid \"$SLURM_JOB_UID\" --background /run/tallymarkd.pid\n";
 
 enum { SYSTEMD_SOCKET_FD = 3 };
+enum { BACKLOG = 256 }; /* short, so that a flood puts little ahead of an honest client */
 
 struct options {
     struct tmk_policy policy;
@@ -133,7 +134,7 @@ static int listen_on(const char *path)
     umask(0);
     if (!strcmp(path, TMK_DAEMON_SOCKET))
         mkdir(TMK_DAEMON_FOLDER, 0755);
-    if (bind(fd, (struct sockaddr *)&address, sizeof address) != 0 || listen(fd, SOMAXCONN) != 0)
+    if (bind(fd, (struct sockaddr *)&address, sizeof address) != 0 || listen(fd, BACKLOG) != 0)
         err(TMK_EXIT_TROUBLE, "cannot listen on %s", path);
     return fd;
 }

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 enum { MAX_WAITING = 512, MAX_WAITING_PER_USER = 8, REQUEST_PATIENCE_MS = 1000 };
-enum { NUDGE_US = 5000 };
+enum { NUDGE_US = 200 };
 
 struct peer {
     LIST_ENTRY(peer) link;
