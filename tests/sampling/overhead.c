@@ -9,10 +9,16 @@
 
 enum { RUNS = 31, STEPS = 1000, STEP_LENGTH = 50000 };
 
+/* Elapsed time is what users feel; CPU time holds up better on a busy machine. */
+struct times {
+    double elapsed, cpu;
+};
+
 static int work(void)
 {
     volatile double seed = 1;
-    double x = seed, start = bench_ns();
+    double x = seed;
+    struct times times = {bench_ns(), (double)clock()};
     for (int step = 0; step < STEPS; step++) {
         tallymark_begin("step");
         for (int i = 0; i < STEP_LENGTH; i++)
@@ -20,14 +26,14 @@ static int work(void)
         seed = x;
         tallymark_end("step");
     }
-    double ns = bench_ns() - start;
-    _exit(write(STDOUT_FILENO, &ns, sizeof ns) != sizeof ns);
+    times = (struct times){bench_ns() - times.elapsed, (double)clock() - times.cpu};
+    _exit(write(STDOUT_FILENO, &times, sizeof times) != sizeof times);
 }
 
-static double time_child(const char *event)
+static struct times time_child(const char *event)
 {
     int ends[2];
-    double ns;
+    struct times times;
     if (pipe(ends))
         abort();
     if (fork() == 0) {
@@ -37,25 +43,32 @@ static double time_child(const char *event)
         _exit(1);
     }
     close(ends[1]);
-    if (read(ends[0], &ns, sizeof ns) != sizeof ns)
+    if (read(ends[0], &times, sizeof times) != sizeof times)
         abort();
     close(ends[0]);
     wait(NULL);
-    return ns;
+    return times;
+}
+
+static void print_cost(const char *name, double *percents)
+{
+    double median = bench_median(percents, RUNS);
+    printf("  %-13s %+5.2f%% (quartiles %+.2f%% and %+.2f%%)   target: under 2%%\n", name, median,
+           percents[RUNS / 4], percents[3 * RUNS / 4]);
 }
 
 int main(int count, char **arguments)
 {
     if (count > 1 && strcmp(arguments[1], "work") == 0)
         return work();
-    double ratios[RUNS];
+    double elapsed[RUNS], cpu[RUNS];
     for (int run = 0; run < RUNS; run++) {
-        double plain = time_child("none");
-        ratios[run] = time_child("cpu-clock") / plain;
+        struct times plain = time_child("none"), sampled = time_child("cpu-clock");
+        elapsed[run] = 100 * (sampled.elapsed / plain.elapsed - 1);
+        cpu[run] = 100 * (sampled.cpu / plain.cpu - 1);
     }
-    double median = bench_median(ratios, RUNS);
-    printf("Sampling cpu-clock at 1 kHz\n  slows a program by %.2f%% (quartiles %.2f%% and %.2f%%); "
-           "target: under 2%%\n",
-           100 * (median - 1), 100 * (ratios[RUNS / 4] - 1), 100 * (ratios[3 * RUNS / 4] - 1));
+    puts("Sampling cpu-clock at 1 kHz, against the same program without");
+    print_cost("elapsed time", elapsed);
+    print_cost("CPU time", cpu);
     return 0;
 }

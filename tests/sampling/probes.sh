@@ -1,14 +1,32 @@
 #!/bin/bash
-# The USDT probes, as bpftrace sees them in a child of its own through the example script.
+# The USDT probes, as bpftrace sees them in our own program through the example script.
 . "${top_srcdir:?}/tests/lib.sh"
 need bpftrace
 grep -q 'define HAVE_SYS_SDT_H' "${top_builddir:?}/config.h" || skip "built without sys/sdt.h"
 bpftrace -e 'BEGIN { exit(); }' >/dev/null 2>&1 || skip "bpftrace cannot load programs; it needs root"
 
-# The child has not loaded the library when the probes are attached, so name it.
-library=$(realpath "$top_builddir/.libs/libtallymark.so")
-sed "s|^usdt:\*|usdt:$library|" "$top_srcdir/examples/region-times.bt" >script.bt
-bpftrace -c "$top_builddir/tests/sampling/.libs/traced" script.bt >seen 2>errors || fail "$(<errors)"
+wait_for() {
+    for _ in $(seq 600); do
+        grep -qs "$1" "$2" && return
+        sleep 0.1
+    done
+    fail "$2 never said $1: $(cat errors)"
+}
+
+mkfifo input
+"$top_builddir/tests/sampling/traced" <input >output 2>table &
+program=$!
+exec 3>input
+wait_for ready output
+
+# bpftrace prints only once every probe is attached, and ends with the program.
+cat "$top_srcdir/examples/region-times.bt" - >script.bt <<<'BEGIN { printf("attached\n"); }'
+bpftrace -B line -p "$program" script.bt >seen 2>errors 3>&- &
+tracer=$!
+wait_for attached seen
+exec 3>&-
+wait "$program"
+wait "$tracer"
 
 expect_text seen '^@calls\[literal\]: 3$'
 expect_text seen '^@calls\[by name\]: 3$'
