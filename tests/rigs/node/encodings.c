@@ -1,7 +1,5 @@
 /* What each event encoding counts, and which counters can count it. */
-#include "tests/rigs/node/machine.h"
-
-#include <linux/perf_event.h>
+#include "tests/rigs/node/kernel.h"
 
 #define BIT(n) (1ULL << (n))
 #define ALL (~0U)
@@ -135,7 +133,7 @@ static bool intel(const struct sim_selector *event, const struct sim_work *work,
     else if (config == 0x0400 && sim_has_topdown(event->design))
         *count = work->ns * SIM_CORE_GHZ * 4;
     else if (config == 0x0300 || config == 0x013C)
-        *count = work->ns * SIM_REFERENCE_GHZ;
+        *count = work->ns * sim_settings.reference_mhz / 1000;
     else if (config == 0x412E || config == 0x4F2E)
         *count = lines(work, reaching_l3, config == 0x412E ? DRAM : ALL);
     else if (config == 0x81D0 || config == 0x82D0)
@@ -185,7 +183,7 @@ static bool amd(const struct sim_selector *event, const struct sim_work *work, u
     else if (code == 0x165 && design == SIM_ZEN5)
         *count = lines(work, INTO_L2, from);
     else if (code == 0x120 && design >= SIM_ZEN4)
-        *count = work->ns * SIM_REFERENCE_GHZ;
+        *count = work->ns * sim_settings.reference_mhz / 1000;
     else if (code == 0x40)
         *count = work->loads + work->stores;
     else if (code == 0x60 || code == 0x64)

@@ -172,6 +172,9 @@ static void describe_cpu(const struct sim_settings *settings, int cpu)
             model->family << 24 | 0xF << 16 | model->model << 4 | model->stepping);
 
     enter("proc");
+    if (cpu == 0)
+        put("stat", "cpu  0 0 0 0 0 0 0 0 0 0");
+    put("stat", "cpu%d 0 0 0 0 0 0 0 0 0 0", cpu); /* never idle */
     put("cpuinfo", "processor\t: %d", cpu);
     if (model->vendor == SIM_ARM)
         put("cpuinfo",
@@ -215,7 +218,8 @@ void sim_mount_files(const struct sim_settings *settings)
     put("perf_event_paranoid", "%d", settings->paranoid);
     put("perf_event_mlock_kb", "516");
     put("perf_event_max_sample_rate", "100000");
-    if (mount("/sys/proc/cpuinfo", "/proc/cpuinfo", NULL, MS_BIND, NULL) ||
+    if ((settings->busy && mount("/sys/proc/stat", "/proc/stat", NULL, MS_BIND, NULL)) ||
+        mount("/sys/proc/cpuinfo", "/proc/cpuinfo", NULL, MS_BIND, NULL) ||
         mount("/sys/proc/kernel", "/proc/sys/kernel", NULL, MS_BIND, NULL))
         err(77, "cannot mount over /proc");
 }

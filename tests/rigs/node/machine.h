@@ -48,6 +48,7 @@ struct sim_settings {
     int model, cpus, sockets, real_cpus;
     int smt, watchdog, rdpmc, user_time, paranoid, capable;
     int preempt, taken, refuse, busy, no_pmu, ibs_filter;
+    int reference_mhz;
 };
 #define SIM_SETTINGS_PATH "/sys/simnode"
 

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 static struct sim_settings settings = {
@@ -88,6 +89,32 @@ static void check_host(enum sim_vendor vendor)
 #endif
 }
 
+#if defined(__x86_64__)
+/* The cycle counter and the clock at one moment, with no interruption between them. */
+static double read_clocks(double *cycles)
+{
+    struct timespec now;
+    do {
+        *cycles = (double)__builtin_ia32_rdtsc();
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    } while ((double)__builtin_ia32_rdtsc() - *cycles > 10000);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
+/* A busy CPU runs in real time, where reference cycles tick with the real cycle counter. */
+static int reference_mhz(void)
+{
+    if (!settings.busy)
+        return 1000 * SIM_REFERENCE_GHZ;
+    double first, last, start = read_clocks(&first);
+    usleep(10000);
+    double microseconds = read_clocks(&last) - start;
+    return (int)((last - first) / microseconds + 0.5);
+}
+#else
+static int reference_mhz(void) { return 1000 * SIM_REFERENCE_GHZ; }
+#endif
+
 static void map_self(const char *path, unsigned id)
 {
     int fd = open(path, O_WRONLY);
@@ -128,6 +155,7 @@ int main(int count, char **arguments)
     if (!*command)
         usage();
     check_host(sim_models[settings.model].vendor);
+    settings.reference_mhz = reference_mhz();
     settings.real_cpus = (int)sysconf(_SC_NPROCESSORS_ONLN);
     ssize_t length = readlink("/proc/self/exe", library, PATH_MAX);
     if (length < 0)
