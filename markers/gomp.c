@@ -3,6 +3,8 @@
 #include "markers/interpose.h"
 #include "markers/team.h"
 
+#include <dlfcn.h>
+
 struct launch {
     void *reductions; /* GOMP_parallel_reductions reads the data's first word */
     tmk_outlined_fn *body;
@@ -94,11 +96,19 @@ WRAPPER(unsigned, GOMP_parallel_reductions, (unsigned threads, unsigned flags))
     return real_GOMP_parallel_reductions(body)(run_member, &launch, threads, flags);
 }
 
+#define ALL_WRAPPED(X) TEAM_STARTERS(X) TASK_STARTERS(X) X(GOMP_parallel_reductions, )
+#define REDIRECTION(name, ...) {#name, (void (*)(void))wrap_##name},
+#define LOOK_UP(name, ...) real_##name(NULL);
+
 void tmk_redirect_openmp(void)
 {
-#define REDIRECTION(name, ...) {#name, (void (*)(void))wrap_##name},
-    static const struct tmk_redirection all[] = {TEAM_STARTERS(REDIRECTION) TASK_STARTERS(
-        REDIRECTION) REDIRECTION(GOMP_parallel_reductions, )};
-    if (tmk_is_bypassed("GOMP_parallel", "GOMP_barrier"))
+    static const struct tmk_redirection all[] = {ALL_WRAPPED(REDIRECTION)};
+    if (tmk_is_bypassed("GOMP_parallel", "GOMP_barrier")) {
+        ALL_WRAPPED(LOOK_UP)
+        tmk_take_over(all, sizeof all / sizeof *all);
+    } else if (!dlsym(RTLD_DEFAULT, "GOMP_barrier")) {
+        /* Plugins that came before us may each have a runtime of their own. */
         tmk_redirect(all, sizeof all / sizeof *all);
+        dlerror();
+    }
 }

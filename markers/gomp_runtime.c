@@ -70,7 +70,7 @@ void *tmk_gomp_function(const char *name, void *_Atomic *cache, tmk_outlined_fn 
     void *function = dlsym(RTLD_NEXT, name);
     if (function || (function = foreign(dlsym(RTLD_DEFAULT, name))))
         *cache = function;
-    else
+    else if (code)
         function = find_and_bind(name, code);
     dlerror();
     return function;

@@ -6,7 +6,6 @@
 #include "markers/settings.h"
 #include "markers/threads.h"
 
-#include <dlfcn.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -53,15 +52,6 @@ static void in_forked_child(void)
     TMK_NOTIFY(forked, ());
 }
 
-/* Exit handlers, thread destructors and redirected calls all point into this object. */
-static void stay_loaded(void)
-{
-    Dl_info self;
-    if (dladdr(&tmk_process, &self) &&
-        !dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
-        dlerror();
-}
-
 static void take_notice(void *unused, const char *text)
 {
     (void)unused;
@@ -90,7 +80,7 @@ static void start(void)
     tmk_process.output =
         tmk_output_path(secure_getenv("TALLYMARK_OUTPUT"), program_invocation_short_name,
                         &tmk_process.output_is_ours);
-    stay_loaded();
+    tmk_keep_loaded(&tmk_process); /* exit handlers and thread destructors will point here */
     if (is_enabled() && make_plan() && tmk_start_threads() && !on_exit(at_exit, NULL) &&
         !pthread_atfork(NULL, NULL, in_forked_child)) {
         tmk_redirect_thread_creation();

@@ -71,5 +71,5 @@ void tmk_redirect_thread_creation(void)
     static const struct tmk_redirection creation = {"pthread_create",
                                                     (void (*)(void))tmk_create_thread};
     if (tmk_is_bypassed("pthread_create", "pthread_self") && real_create())
-        tmk_redirect(&creation, 1);
+        tmk_take_over(&creation, 1);
 }

@@ -55,12 +55,12 @@ static struct tmk_value declared(double amount)
 }
 
 static void fill_values(struct tmk_value *values, const struct tmk_thread *thread,
-                        const struct tmk_sum *sum, bool lacks_threads)
+                        const struct tmk_sum *sum, unsigned extra_marks, unsigned void_marks)
 {
     size_t metrics = tmk_plan_metric_count(tmk_process.plan);
     tmk_evaluate_columns(tmk_process.plan, thread->reader, sum->counts + TMK_SUM_WORDS, values);
-    for (size_t i = 0; lacks_threads && i < metrics; i++)
-        values[i].marks |= TMK_MARK_INCOMPLETE;
+    for (size_t i = 0; i < metrics; i++)
+        values[i].marks = (values[i].marks | extra_marks) & ~void_marks;
     values[metrics] = declared(sum->flops);
     values[metrics + 1] = declared(sum->bytes);
 }
@@ -100,8 +100,10 @@ static bool record_sums(struct tmk_profile *profile, const struct tmk_thread *th
             entry->row = tmk_profile_row(profile, sums->entries[entry->parent].row, label->text,
                                          label->length);
         bool of_all_threads = !index || entry->flags & TMK_ROW_PROCESS_WIDE;
+        /* A worker's short stints say nothing of how long the region was. */
         fill_values(values, thread, tmk_sum_at(sums, index),
-                    of_all_threads && tmk_threads.some_unmeasured);
+                    of_all_threads && tmk_threads.some_unmeasured ? TMK_MARK_INCOMPLETE : 0,
+                    entry->calls ? 0 : TMK_MARK_UNRESOLVED);
         struct tmk_tally tally = tally_of(entry, tmk_sum_at(sums, index), ns_per_tick);
         tally.values = tally.calls || tally.ns ? values : NULL;
         if (!ending)

@@ -52,3 +52,12 @@ expect_status() {
     "$@" || status=$?
     [[ $status == "$wanted" ]] || fail "$* exited with $status, not $wanted"
 }
+
+# await COMMAND...: polls until it succeeds.
+await() {
+    local deadline=$((SECONDS + 60))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "gave up waiting for: $*"
+        sleep 0.01
+    done
+}

@@ -1,0 +1,12 @@
+/* A library with markers, whose host knows nothing of them. */
+#include "tests/markers/scenario.h"
+
+__attribute__((visibility("default"))) void guest_run(void);
+
+void guest_run(void)
+{
+    BEGIN("guest");
+#pragma omp parallel num_threads(2)
+    work(500);
+    END("guest");
+}
