@@ -69,6 +69,7 @@ include $(srcdir)/tools/run/local.mk
 include $(srcdir)/tools/local.mk
 include $(srcdir)/examples/local.mk
 include $(srcdir)/tests/rigs/local.mk
+include $(srcdir)/tests/bench/local.mk
 include $(srcdir)/tests/fuzz/local.mk
 include $(srcdir)/tests/local.mk
 

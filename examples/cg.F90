@@ -56,7 +56,6 @@ contains
     total = 0
     !$omp parallel do private(i) reduction(+:total)
     do j = first, last
-      !$omp simd reduction(+:total)
       do i = 1, n
         total = total + a(i, j) * b(i, j)
       end do

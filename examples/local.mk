@@ -1,5 +1,5 @@
 exampledir = $(docdir)/examples
-dist_example_DATA = examples/cg.F90 examples/triad.c examples/CMakeLists.txt examples/regions.bt
+dist_example_DATA = examples/cg.F90 examples/triad.c examples/CMakeLists.txt
 
 if HAVE_MPI
 if HAVE_FORTRAN

@@ -60,6 +60,10 @@ module tallymark
     procedure tallymark_f_add_int64
     procedure tallymark_f_add_int32
   end interface
+  interface tallymark_name_array
+    procedure tallymark_f_name_int64
+    procedure tallymark_f_name_int32
+  end interface
   interface tallymark_report
     procedure tallymark_f_report
     procedure tallymark_f_print
@@ -215,6 +219,41 @@ interface
     integer(c_int), intent(in) :: error
     character(len=*), intent(out) :: text
     WHEN_OFF(text = 'tallymark is compiled out')
+  end subroutine
+
+  ! The array may have any type and rank.
+  subroutine tallymark_f_name_int64(name, array, bytes, status)
+    use, intrinsic :: iso_c_binding, only: c_int, c_int64_t
+    implicit none
+    character(len=*), intent(in) :: name
+    type(*), dimension(*) :: array
+#ifdef __GFORTRAN__
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: array
+#elif defined(__INTEL_COMPILER)
+    !DEC$ ATTRIBUTES NO_ARG_CHECK :: array
+#else
+    !DIR$ IGNORE_TKR (r) array
+#endif
+    integer(c_int64_t), intent(in) :: bytes
+    integer(c_int), intent(out), optional :: status
+    WHEN_OFF(if (present(status)) status = 0)
+  end subroutine
+
+  subroutine tallymark_f_name_int32(name, array, bytes, status)
+    use, intrinsic :: iso_c_binding, only: c_int
+    implicit none
+    character(len=*), intent(in) :: name
+    type(*), dimension(*) :: array
+#ifdef __GFORTRAN__
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: array
+#elif defined(__INTEL_COMPILER)
+    !DEC$ ATTRIBUTES NO_ARG_CHECK :: array
+#else
+    !DIR$ IGNORE_TKR (r) array
+#endif
+    integer(c_int), intent(in) :: bytes
+    integer(c_int), intent(out), optional :: status
+    WHEN_OFF(if (present(status)) status = 0)
   end subroutine
 
   ! These two are in tallymark-mpi.

@@ -171,15 +171,5 @@ void tmk_redirect(const struct tmk_redirection *redirections, size_t count)
 
 void tmk_take_over(const struct tmk_redirection *redirections, size_t count)
 {
-    void *original = dlsym(RTLD_DEFAULT, redirections->symbol);
-    tmk_keep_loaded(original);
-    redirect(redirections, count, original);
-}
-
-void tmk_keep_loaded(const void *address)
-{
-    Dl_info object;
-    if (dladdr(address, &object) &&
-        !dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
-        dlerror();
+    redirect(redirections, count, dlsym(RTLD_DEFAULT, redirections->symbol));
 }

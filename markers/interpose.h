@@ -22,9 +22,6 @@ TMK_EXPORT void tmk_redirect(const struct tmk_redirection *redirections, size_t 
  * symbols now has its symbol table rewritten. Look the real functions up first. */
 void tmk_take_over(const struct tmk_redirection *redirections, size_t count);
 
-/* Makes dlclose leave the object that holds this address in place. */
-void tmk_keep_loaded(const void *address);
-
 void tmk_redirect_thread_creation(void);
 void tmk_redirect_openmp(void);
 

@@ -1,5 +1,6 @@
 #include "markers/process.h"
 
+#include "component/resident.h"
 #include "markers/courtesy.h"
 #include "markers/interpose.h"
 #include "markers/output.h"
@@ -80,7 +81,7 @@ static void start(void)
     tmk_process.output =
         tmk_output_path(secure_getenv("TALLYMARK_OUTPUT"), program_invocation_short_name,
                         &tmk_process.output_is_ours);
-    tmk_keep_loaded(&tmk_process); /* exit handlers and thread destructors will point here */
+    tmk_stay_loaded();
     if (is_enabled() && make_plan() && tmk_start_threads() && !on_exit(at_exit, NULL) &&
         !pthread_atfork(NULL, NULL, in_forked_child)) {
         tmk_redirect_thread_creation();

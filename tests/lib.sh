@@ -10,6 +10,7 @@ export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMP_WAIT_POLICY=passive
 
 scratch=$(mktemp -d)
+export TALLYMARK_DAEMON=$scratch/no-daemon
 cleanup=:
 # at_exit COMMAND: runs when the test ends, latest first.
 at_exit() { cleanup="$1; $cleanup"; }

@@ -20,7 +20,7 @@ check_solver() {
 }
 
 check_solver cg declared 0
-# The vectorised sum adds a few operations for each column.
+# Adding up the threads' sums takes a few more operations.
 if tallymark instrument --help >/dev/null 2>&1 && [[ $(uname -m) == x86_64 ]]; then
-    check_solver cg-instrumented instrumented 0.01
+    check_solver cg-instrumented instrumented 0.001
 fi

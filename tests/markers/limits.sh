@@ -13,7 +13,7 @@ lines_with 1 'some regions are missing'
 # Wherever memory runs out, the program ends as it would have.
 $CC -D_GNU_SOURCE -shared -fPIC -o failing.so "$top_srcdir/tests/markers/failing_malloc.c"
 tables=0
-for from in $(seq 0 7 1400) 1000000; do
+for from in $(seq 0 17 1400) 1000000; do
     for failures in 1 1000000; do
         FAIL_FROM=$from FAILURES=$failures scenario "$(command -v env)" LD_PRELOAD="$PWD/failing.so" \
             "$programs/process" without_memory >/dev/null
