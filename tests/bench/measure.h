@@ -16,7 +16,8 @@ struct contender {
     void (*run)(long count, void *context); /* does the thing `count` times */
     void *context;
     long count;
-    double ns, floors, spread; /* medians for one; the ratio's interquartile range over its median */
+    double ns, floors,
+        spread; /* medians for one; the ratio's interquartile range over its median */
 };
 
 static inline double bench_ns(void)
