@@ -91,16 +91,16 @@ TALLYMARK_API const char *tallymark_strerror(int error);
     }
 TALLYMARK_BY_NAME_(begin)
 TALLYMARK_BY_NAME_(end)
-#define tallymark_begin(name) tallymark_begin_inline(name)
-#define tallymark_end(name) tallymark_end_inline(name)
+#define tallymark_begin(...) tallymark_begin_inline(__VA_ARGS__)
+#define tallymark_end(...) tallymark_end_inline(__VA_ARGS__)
 #endif
 
 #else
 
 static inline int tallymark_off_(int result) { return result; }
 #define TALLYMARK_OFF_(a, b, result) tallymark_off_(0 * (int)(sizeof(a) + sizeof(b)) + (result))
-#define tallymark_begin(name) TALLYMARK_OFF_(name, 0, 0)
-#define tallymark_end(name) TALLYMARK_OFF_(name, 0, 0)
+#define tallymark_begin(...) TALLYMARK_OFF_((__VA_ARGS__), 0, 0)
+#define tallymark_end(...) TALLYMARK_OFF_((__VA_ARGS__), 0, 0)
 #define tallymark_begin_n(name, length) TALLYMARK_OFF_(name, length, 0)
 #define tallymark_end_n(name, length) TALLYMARK_OFF_(name, length, 0)
 #define tallymark_add_work(flops, bytes) TALLYMARK_OFF_(flops, bytes, 0)
