@@ -11,8 +11,8 @@ static const double all_seen = 0.99, most_seen = 0.9;
 
 /* Sums over a row's children. */
 struct below {
-    double measured, declared, chosen;
-    double observed, possible;
+    struct tmk_sum measured, declared, chosen;
+    struct tmk_sum observed, possible;
     unsigned origins, marks;
 };
 
@@ -48,21 +48,29 @@ static const char *reason_for(const struct sources *sources, size_t row)
     return reason;
 }
 
-static double amount_of(const struct tmk_cell *cell)
+static struct tmk_sum amount_of(const struct tmk_cell *cell)
 {
-    return cell ? tmk_sum_value(cell->amount) : 0;
+    return cell ? cell->amount : (struct tmk_sum){0};
 }
 
-static double beyond(double whole, double parts)
+/* What the whole has beyond its parts, apart from rounding. */
+static double beyond(struct tmk_sum whole, struct tmk_sum parts)
 {
-    return whole - parts > whole * 1e-12 ? whole - parts : 0;
+    double rest = tmk_sum_value(whole) - tmk_sum_value(parts);
+    return rest > 1e-12 * tmk_sum_value(whole) + 1e-6 ? rest : 0;
+}
+
+static struct tmk_sum plus(struct tmk_sum sum, double more)
+{
+    tmk_sum_add(&sum, tmk_sum_of(more));
+    return sum;
 }
 
 /* The share of the row's own time that the source saw, or NaN. */
 static double own_coverage(const struct tmk_cell *cell, const struct below *below)
 {
-    double possible = beyond(tmk_sum_value(cell->possible), below->possible);
-    return possible > 0 ? beyond(tmk_sum_value(cell->observed), below->observed) / possible : NAN;
+    double possible = beyond(cell->possible, below->possible);
+    return possible > 0 ? beyond(cell->observed, below->observed) / possible : NAN;
 }
 
 static void forget_coverage(struct tmk_cell *cell)
@@ -85,7 +93,7 @@ static struct tmk_cell fill_gap(const struct tmk_cell *measured, const struct tm
     if (!stands_in && !(below->origins & 1 << TMK_DECLARED))
         return cell;
 
-    cell.amount = tmk_sum_of(below->chosen + (stands_in ? own_declared : own));
+    cell.amount = plus(below->chosen, stands_in ? own_declared : own);
     cell.origins = below->origins | (stands_in ? 1 << TMK_DECLARED : own > 0 ? cell.origins : 0);
     if ((stands_in || coverage >= all_seen) && !(below->marks & TMK_MARK_LOWER_BOUND))
         forget_coverage(&cell);
@@ -104,7 +112,7 @@ static struct tmk_cell choose(const struct tmk_cell *measured, const struct tmk_
         cell = *declared;
         if (below->origins & ~cell.origins) {
             double own = beyond(amount_of(declared), below->declared);
-            cell.amount = tmk_sum_of(below->chosen + own);
+            cell.amount = plus(below->chosen, own);
             cell.origins = below->origins | (own > 0 ? cell.origins : 0);
             cell.marks |= below->marks;
         }
@@ -113,7 +121,7 @@ static struct tmk_cell choose(const struct tmk_cell *measured, const struct tmk_
     }
     /* Scaled counts are noisy, and a child may have a source that its parent lacks. */
     if (cell.ranks && below->origins && beyond(below->chosen, amount_of(&cell)) > 0) {
-        cell.amount = tmk_sum_of(below->chosen);
+        cell.amount = below->chosen;
         cell.origins = below->origins;
         cell.marks |= below->marks;
     }
@@ -124,15 +132,15 @@ static void add_child(struct below *parent, const struct tmk_cell *chosen,
                       const struct tmk_cell *measured, const struct tmk_cell *declared,
                       const struct below *below)
 {
-    parent->measured += measured ? amount_of(measured) : below->measured;
-    parent->declared += declared ? amount_of(declared) : below->declared;
-    parent->chosen += amount_of(chosen);
+    tmk_sum_add(&parent->measured, measured ? measured->amount : below->measured);
+    tmk_sum_add(&parent->declared, declared ? declared->amount : below->declared);
+    tmk_sum_add(&parent->chosen, chosen->amount);
     if (measured) {
-        parent->observed += tmk_sum_value(measured->observed);
-        parent->possible += tmk_sum_value(measured->possible);
+        tmk_sum_add(&parent->observed, measured->observed);
+        tmk_sum_add(&parent->possible, measured->possible);
     }
     parent->marks |= chosen->marks;
-    if (amount_of(chosen) > 0)
+    if (tmk_sum_value(chosen->amount) > 0)
         parent->origins |= chosen->origins;
 }
 

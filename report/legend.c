@@ -93,7 +93,7 @@ void tmk_legend_observe(struct tmk_legend *legend, const struct tmk_series *seri
     legend->marks |= reading->marks;
     legend->has_coverage |= shows_share(reading);
     legend->loads_and_stores |= tmk_counts_loads_and_stores(series, reading->origins);
-    if (!reading->reason || reading->reason == tmk_never_entered ||
+    if (!reading->reason || !strcmp(reading->reason, tmk_never_entered) ||
         legend->gap_count == TMK_COUNT_OF(legend->gaps))
         return;
     for (size_t i = 0; i < legend->gap_count; i++)
@@ -105,6 +105,8 @@ void tmk_legend_observe(struct tmk_legend *legend, const struct tmk_series *seri
         tmk_text_pool_add(&legend->pool, reading->reason, strlen(reading->reason))};
     if (gap.subject && gap.reason)
         legend->gaps[legend->gap_count++] = gap;
+    else
+        legend->failed = true;
 }
 
 void tmk_put_job_summary(struct tmk_buffer *out, const struct tmk_profile *profile)
@@ -191,22 +193,36 @@ static bool is_noted(const struct tmk_profile *profile, const char *reason)
     return false;
 }
 
+static bool is_told(const struct tmk_gap *gaps, size_t at)
+{
+    for (size_t i = 0; i < at; i++)
+        if (gaps[i].reason == gaps[at].reason && gaps[i].subject == gaps[at].subject)
+            return true;
+    return false;
+}
+
 /* Each reason once, with all that it applies to. */
 static void tell_gaps(struct tmk_prose *prose, struct tmk_legend *legend,
                       const struct tmk_profile *profile)
 {
+    struct tmk_gap *gaps = legend->gaps;
+    prose->out->failed |= legend->failed;
+    for (size_t i = 0; i < legend->gap_count; i++)
+        if (is_noted(profile, gaps[i].reason))
+            gaps[i].reason = "see the note below.";
     for (size_t i = 0; i < legend->gap_count; i++) {
-        const char *reason = legend->gaps[i].reason;
-        for (size_t j = i; reason && j < legend->gap_count; j++)
-            if (legend->gaps[j].reason == reason) {
+        size_t first = 0;
+        while (gaps[first].reason != gaps[i].reason)
+            first++;
+        if (first < i)
+            continue;
+        for (size_t j = i; j < legend->gap_count; j++)
+            if (gaps[j].reason == gaps[i].reason && !is_told(gaps, j)) {
                 tmk_put(&prose->text, j == i ? "n/a for " : ", ");
-                tmk_put_prose(&prose->text, legend->gaps[j].subject);
-                legend->gaps[j].reason = NULL;
+                tmk_put_prose(&prose->text, gaps[j].subject);
             }
-        if (reason) {
-            tmk_put(&prose->text, ": ");
-            tmk_put_prose(&prose->text, is_noted(profile, reason) ? "see the note below." : reason);
-        }
+        tmk_put(&prose->text, ": ");
+        tmk_put_prose(&prose->text, gaps[i].reason);
         tmk_prose_end(prose);
     }
 }

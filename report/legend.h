@@ -32,6 +32,7 @@ struct tmk_legend {
         const char *subject, *reason;
     } gaps[40];
     size_t gap_count;
+    bool failed;
 };
 
 void tmk_legend_observe(struct tmk_legend *legend, const struct tmk_series *series,

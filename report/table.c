@@ -55,7 +55,7 @@ static void put_tables(struct report *report, const struct tmk_view *view, int *
     static void (*const fillers[])(struct tmk_report_table *) = {
         tmk_table_overview, tmk_table_ranks, tmk_table_metrics};
     size_t count = tmk_slowest_rows(view, report->layout->most_rows, rows);
-    struct tmk_timing *timings = calloc(count + 1, sizeof *timings);
+    struct tmk_timing *timings = count ? calloc(count, sizeof *timings) : NULL;
     if (!timings) {
         report->out->failed = true;
         return;

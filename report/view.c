@@ -129,9 +129,11 @@ static int compare_slowest_first(const void *a, const void *b, void *context)
 size_t tmk_slowest_rows(const struct tmk_view *view, size_t most, int *rows)
 {
     memcpy(rows, view->rows, view->row_count * sizeof *rows);
-    bool *kept = view->row_count - 1 > most ? calloc(view->row_count, sizeof *kept) : NULL;
-    if (!kept)
+    if (view->row_count - 1 <= most)
         return view->row_count;
+    bool *kept = calloc(view->row_count, sizeof *kept);
+    if (!kept)
+        return 0;
     qsort_r(rows, view->row_count, sizeof *rows, compare_slowest_first, (void *)view);
     kept[TMK_TOTAL_ROW] = true;
     for (size_t i = 0, count = 0; i < view->row_count && count < most; i++)

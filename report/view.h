@@ -29,7 +29,7 @@ void tmk_view_close(struct tmk_view *view);
          at_ = (view)->places[child].end)
 
 /* Fills `rows`, which has room for all, with about `most` of the slowest regions and with their
- * ancestors, in the tree's order. Returns how many. */
+ * ancestors, in the tree's order. Returns how many, or 0 when memory runs out. */
 size_t tmk_slowest_rows(const struct tmk_view *view, size_t most, int *rows);
 
 /* Fills `path` with the rows from the outermost region down to `row`; it needs room for its depth.

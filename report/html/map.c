@@ -84,7 +84,7 @@ void tmk_put_page_map(struct tmk_buffer *out, const struct tmk_view *view)
                       .nodes = calloc(profile->job_size, sizeof *map.nodes)};
     if (map.rows) {
         map.count = tmk_slowest_rows(view, MOST_STRIPES, map.rows);
-        map.tiles = calloc(map.count * map.ranks + 1, sizeof *map.tiles);
+        map.tiles = map.count ? calloc(map.count * map.ranks, sizeof *map.tiles) : NULL;
     }
     if (map.stripes && map.nodes && map.tiles)
         put_map(out, view, &map);

@@ -6,6 +6,8 @@
  * large    NUMBER regions on 4 ranks */
 #include "tests/report/jobs.h"
 
+#include <locale.h>
+
 static const struct region {
     const char *path;
     uint64_t calls, ms, ms_per_rank, mpi_ms; /* each rank takes ms_per_rank more than the last */
@@ -92,7 +94,7 @@ static struct tmk_profile *awkward_names(void)
 
 int main(int argc, char **argv)
 {
-    CHECK(argc >= 3);
+    CHECK(argc >= 3 && setlocale(LC_ALL, ""));
     int number = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 0;
     bool names = !strcmp(argv[1], "names"), large = !strcmp(argv[1], "large");
     struct tmk_profile *job = names ? awkward_names() : tmk_profile_new();
