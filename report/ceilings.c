@@ -144,7 +144,7 @@ bool tmk_ceilings_save(const struct tmk_ceilings *ceilings, const char *path,
 
 bool tmk_ceilings_load(struct tmk_ceilings *ceilings, const char *path, char error[TMK_ERROR_SIZE])
 {
-    struct tmk_json_reader reader;
+    struct tmk_json_reader reader = {0};
     json_t *document = tmk_json_begin(&reader, path, format, PEAK_VERSION, "peak file", error);
     if (!document)
         return false;

@@ -37,6 +37,8 @@ static bool add_value(struct tmk_profile *profile, struct tmk_lane_reader *reade
 {
     const struct tmk_lane_column *source = &reader->lane->columns[column];
     struct tmk_value value = tmk_lane_value(reader, column);
+    if (*profile->series[source->series].numerator)
+        return true;
     /* The zeros of a thread that never entered the row are not measurements. */
     if (!reader->threads && (value.reason || value.amount == 0))
         return true;

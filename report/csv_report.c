@@ -110,8 +110,7 @@ static void put_columns(struct sheet *sheet, const struct tmk_view *view, int ro
     for (size_t i = 0; i < sheet->job->column_count; i++) {
         int index = sheet->job->columns[i];
         const struct tmk_series *series = &sheet->job->profile->series[index];
-        if (!tmk_is_event(series) &&
-            (!tmk_has_values(sheet->job, index) || tmk_socket_of(series) >= 0))
+        if (!tmk_is_event(series) && (!sheet->job->valued[index] || tmk_socket_of(series) >= 0))
             continue;
         char label[TMK_LABEL_SIZE];
         const char *name = sheet->csv.header ? tmk_column_label(series, label) : "";

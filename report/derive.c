@@ -113,27 +113,32 @@ struct tmk_reading tmk_read(const struct tmk_view *view, int series, int row)
     return read_series(view, series, row, 0);
 }
 
-bool tmk_has_values(const struct tmk_view *view, int series)
-{
-    return view->profile->series[series].cells ||
-           !isnan(tmk_read(view, series, TMK_TOTAL_ROW).value);
-}
-
 bool tmk_is_shown_metric(const struct tmk_view *view, int index)
 {
     const struct tmk_series *series = &view->profile->series[index];
     return !tmk_is_figure_source(view->profile, series) && tmk_socket_of(series) < 0 &&
-           (tmk_is_event(series) || tmk_has_values(view, index));
+           (tmk_is_event(series) || view->valued[index]);
+}
+
+/* A lower bound that covers next to nothing makes no rate worth showing. */
+static struct tmk_reading read_figure(const struct tmk_view *view, int figure, int row)
+{
+    struct tmk_reading reading = tmk_read(view, figure, row);
+    if (reading.origins == 1 << TMK_INSTRUMENTED && reading.coverage < 0.01)
+        return unknown("over 99% of the time was in code that is not instrumented, such as MPI or "
+                       "BLAS; tallymark_add_work can declare its work");
+    return reading;
 }
 
 struct tmk_reading tmk_rate(const struct tmk_view *view, int figure, int row)
 {
-    return divide(tmk_read(view, figure, row), read_seconds(&view->profile->rows[row].totals), 1);
+    return divide(read_figure(view, figure, row), read_seconds(&view->profile->rows[row].totals),
+                  1);
 }
 
 struct tmk_reading tmk_intensity(const struct tmk_view *view, int row)
 {
-    return divide(tmk_read(view, TMK_FLOPS, row), tmk_read(view, TMK_BYTES, row), 1);
+    return divide(read_figure(view, TMK_FLOPS, row), read_figure(view, TMK_BYTES, row), 1);
 }
 
 double tmk_exclusive(const struct tmk_view *view, int series, int row)
@@ -192,7 +197,6 @@ struct tmk_timing tmk_timing_of(const struct tmk_view *view, int row)
         .exclusive = exclusive_seconds(view, row),
         .overhead = totals->ranks ? totals->overhead_max_ns / 1e9 : NAN};
     timing.share = quotient(timing.time.max, profile->rows[TMK_TOTAL_ROW].totals.time.max_ns / 1e9);
-    timing.imbalance = quotient(timing.time.max - timing.time.mean, timing.time.mean);
     timing.mpi_share = quotient(timing.mpi.mean, timing.time.mean);
 
     double own_pairs = row == TMK_TOTAL_ROW ? 0 : quotient(totals->calls, totals->threads);
@@ -200,6 +204,10 @@ struct tmk_timing tmk_timing_of(const struct tmk_view *view, int row)
         fmax(timing.overhead, own_pairs * profile->pair_ns / 1e9) > timing.time.max / 10;
 
     double most_useful = profile->times_mpi ? totals->useful_max_ns / 1e9 : NAN;
+    /* Ranks that wait for each other take the same time, which hides how uneven their work is. */
+    double excess = profile->times_mpi ? most_useful - (timing.time.mean - timing.mpi.mean)
+                                       : timing.time.max - timing.time.mean;
+    timing.imbalance = quotient(fmax(excess, 0), timing.time.mean);
     timing.load_balance = quotient(timing.time.mean - timing.mpi.mean, most_useful);
     timing.communication = quotient(most_useful, timing.time.max);
     timing.parallel = quotient(timing.time.mean - timing.mpi.mean, timing.time.max);

@@ -138,7 +138,7 @@ bool tmk_diff_has_column(const struct tmk_diff *diff, int column)
     const struct tmk_series *series = &diff->tree->series[column];
     for (int side = 0; side < TMK_SIDES; side++)
         if (diff->columns[column][side] < 0 ||
-            !tmk_has_values(&diff->sides[side], diff->columns[column][side]))
+            !diff->sides[side].valued[diff->columns[column][side]])
             return false;
     return !tmk_is_figure_source(diff->tree, series) && tmk_socket_of(series) < 0;
 }

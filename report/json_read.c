@@ -1,11 +1,11 @@
 #include "report/json_read.h"
 
 #include "report/file.h"
-#include "report/text.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
+
+enum { PARSING = JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES };
 
 /* Stops at a zero byte, which JSON never has, so that a large binary file is refused at once. */
 static bool read_file(const char *path, struct tmk_buffer *content)
@@ -33,19 +33,24 @@ static bool starts_with(const char *bytes, size_t size, const char *start)
     return size >= strlen(start) && !memcmp(bytes, start, strlen(start));
 }
 
+/* Returns whether anything is left. */
+static bool skip_blanks(const char *bytes, size_t *at, size_t end)
+{
+    while (*at < end && bytes[*at] && strchr(" \t\r\n", bytes[*at]))
+        ++*at;
+    return *at < end;
+}
+
 static json_t *parse(const char *path, const char *bytes, size_t size, const char *noun,
                      char *error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     size_t skipped = starts_with(bytes, size, byte_order_mark) ? strlen(byte_order_mark) : 0;
     json_error_t fault;
-    json_t *document = json_loadb(bytes + skipped, size - skipped,
-                                  JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
+    json_t *document = json_loadb(bytes + skipped, size - skipped, PARSING, &fault);
     if (document)
         return document;
-    while (skipped < size && bytes[skipped] && strchr(" \t\r\n", bytes[skipped]))
-        skipped++;
-    if (skipped == size)
+    if (!skip_blanks(bytes, &skipped, size))
         tmk_fail(error, "%s is empty", path);
     else if (starts_with(bytes, size, "\x1f\x8b"))
         tmk_fail(error, "%s is compressed; unpack it with gunzip", path);
@@ -63,6 +68,87 @@ static json_t *parse(const char *path, const char *bytes, size_t size, const cha
         tmk_fail(error, "%s is damaged: line %d, column %d: %s", path, fault.line, fault.column,
                  fault.text);
     return NULL;
+}
+
+static struct tmk_json_list *list_named(struct tmk_json_reader *reader, const char *key,
+                                        size_t length, long depth)
+{
+    for (struct tmk_json_list *list = reader->lists; list < reader->lists + TMK_JSON_LISTS; list++)
+        if (list->key && !list->start && list->depth == depth && strlen(list->key) == length &&
+            !memcmp(key, list->key, length))
+            return list;
+    return NULL;
+}
+
+/* Finds where the reader's lists start and end, by their brackets alone. */
+static void find_lists(struct tmk_json_reader *reader)
+{
+    const char *bytes = reader->content.bytes;
+    struct tmk_json_list *open = NULL;
+    size_t word = 0, word_length = 0;
+    long depth = 0;
+    for (size_t at = 0; at < reader->content.size; at++) {
+        if (bytes[at] == '"') {
+            for (word = ++at; at < reader->content.size && bytes[at] != '"';)
+                at += bytes[at] == '\\' ? 2 : 1;
+            word_length = at - word;
+        } else if (bytes[at] == '[' || bytes[at] == '{') {
+            if (!open && bytes[at] == '[' &&
+                (open = list_named(reader, bytes + word, word_length, depth)))
+                open->start = at + 1;
+            depth++;
+        } else if (bytes[at] == ']' || bytes[at] == '}') {
+            depth--;
+            if (open && open->depth == depth) {
+                open->end = at;
+                open = NULL;
+            }
+        }
+    }
+}
+
+/* The document with its lists left empty, or NULL. */
+static json_t *parse_outline(struct tmk_json_reader *reader)
+{
+    find_lists(reader);
+    struct tmk_buffer outline = {0};
+    size_t at = 0;
+    for (int i = 0, swapped = reader->lists[0].start > reader->lists[1].start; i < TMK_JSON_LISTS;
+         i++) {
+        const struct tmk_json_list *list = &reader->lists[i ^ swapped];
+        if (list->end) {
+            tmk_put_bytes(&outline, reader->content.bytes + at, list->start - at);
+            at = list->end;
+        }
+    }
+    tmk_put_bytes(&outline, reader->content.bytes + at, reader->content.size - at);
+    json_t *document = outline.size && !outline.failed
+                           ? parse(reader->path, outline.bytes, outline.size, "", NULL)
+                           : NULL;
+    free(outline.bytes);
+    return document;
+}
+
+json_t *tmk_json_next(struct tmk_json_reader *reader, struct tmk_json_list *list)
+{
+    const char *bytes = reader->content.bytes;
+    json_decref(reader->current);
+    reader->current = NULL;
+    if (reader->failed || !skip_blanks(bytes, &list->start, list->end)) {
+        reader->item = -1;
+        return NULL;
+    }
+    json_error_t fault;
+    if (reader->item++ < 0 || bytes[list->start++] == ',')
+        reader->current = json_loadb(bytes + list->start, list->end - list->start,
+                                     PARSING | JSON_DISABLE_EOF_CHECK, &fault);
+    if (reader->current) {
+        list->start += fault.position;
+    } else {
+        tmk_json_expect(reader, false, NULL, "an object");
+        json_decref(parse(reader->path, bytes, reader->content.size, "file", reader->error));
+    }
+    return reader->current;
 }
 
 static bool is_readable(struct tmk_json_reader *reader, json_t *document, const char *format,
@@ -85,21 +171,23 @@ static bool is_readable(struct tmk_json_reader *reader, json_t *document, const 
 json_t *tmk_json_begin(struct tmk_json_reader *reader, const char *path, const char *format,
                        int version, const char *noun, char error[TMK_ERROR_SIZE])
 {
-    *reader =
-        (struct tmk_json_reader){.path = path, .error = error, .section = "the file", .item = -1};
-    struct tmk_buffer content = {0};
+    reader->path = path;
+    reader->error = error;
+    reader->section = "the file";
+    reader->item = -1;
     json_t *document = NULL;
     int cause = EINVAL;
-    if (read_file(path, &content)) {
-        document = parse(path, content.bytes, content.size, noun, error);
-    } else {
+    if (!read_file(path, &reader->content)) {
         cause = errno;
         tmk_fail(error, "cannot read %s: %m", path);
+    } else if (!(document = parse_outline(reader))) {
+        /* Only the whole text gives the true place of a fault. */
+        tmk_fail(error, "there is not enough memory to read %s", path);
+        json_decref(parse(path, reader->content.bytes, reader->content.size, noun, error));
     }
-    free(content.bytes);
     if (document && is_readable(reader, document, format, version, noun))
         return document;
-    json_decref(document);
+    tmk_json_end(reader, document);
     errno = cause;
     return NULL;
 }
@@ -107,111 +195,10 @@ json_t *tmk_json_begin(struct tmk_json_reader *reader, const char *path, const c
 bool tmk_json_end(struct tmk_json_reader *reader, json_t *document)
 {
     json_decref(document);
+    json_decref(reader->current);
+    free(reader->content.bytes);
     free(reader->text.bytes);
     if (reader->text.failed)
         return tmk_fail(reader->error, "there is not enough memory to read %s", reader->path);
     return !reader->failed;
-}
-
-bool tmk_json_expect(struct tmk_json_reader *reader, bool condition, const char *key,
-                     const char *expected)
-{
-    if (condition || reader->failed)
-        return condition;
-    char item[32] = "", subject[96] = "a value";
-    if (reader->item >= 0)
-        snprintf(item, sizeof item, "[%ld]", reader->item);
-    if (key)
-        snprintf(subject, sizeof subject, "\"%.80s\"", key);
-    reader->failed = true;
-    return tmk_fail(reader->error, "%s is damaged: in %s%s, %s should be %s", reader->path,
-                    reader->section, item, subject, expected);
-}
-
-static json_t *member(json_t *object, const char *key)
-{
-    json_t *value = key ? json_object_get(object, key) : object;
-    return json_is_null(value) ? NULL : value;
-}
-
-static const char *type_name(json_type type)
-{
-    return type == JSON_OBJECT ? "an object" : type == JSON_ARRAY ? "a list" : "a string";
-}
-
-json_t *tmk_json_get(struct tmk_json_reader *reader, json_t *object, const char *key,
-                     json_type type)
-{
-    json_t *value = member(object, key);
-    return value && tmk_json_expect(reader, json_typeof(value) == type, key, type_name(type))
-               ? value
-               : NULL;
-}
-
-json_t *tmk_json_need(struct tmk_json_reader *reader, json_t *object, const char *key,
-                      json_type type)
-{
-    json_t *value = tmk_json_get(reader, object, key, type);
-    tmk_json_expect(reader, value, key, type_name(type));
-    return value;
-}
-
-double tmk_json_get_number(struct tmk_json_reader *reader, json_t *object, const char *key,
-                           double otherwise)
-{
-    json_t *value = member(object, key);
-    return value && tmk_json_expect(reader, json_is_number(value), key, "a number")
-               ? json_number_value(value)
-               : otherwise;
-}
-
-uint64_t tmk_json_get_count(struct tmk_json_reader *reader, json_t *object, const char *key,
-                            uint64_t most, uint64_t otherwise)
-{
-    json_t *value = member(object, key);
-    if (!value)
-        return otherwise;
-    json_int_t count = json_is_integer(value) ? json_integer_value(value) : -1;
-    double real = json_is_real(value) ? json_real_value(value) : -1;
-    if (real >= 0 && real < 9e18 && real == floor(real))
-        count = (json_int_t)real;
-    return tmk_json_expect(reader, count >= 0, key, "a whole number, 0 or more") &&
-                   tmk_json_expect(reader, (uint64_t)count <= most, key, "smaller")
-               ? (uint64_t)count
-               : otherwise;
-}
-
-bool tmk_json_get_bool(struct tmk_json_reader *reader, json_t *object, const char *key)
-{
-    json_t *value = member(object, key);
-    tmk_json_expect(reader, !value || json_is_boolean(value), key, "true or false");
-    return json_is_true(value);
-}
-
-const char *tmk_json_get_text(struct tmk_json_reader *reader, json_t *object, const char *key)
-{
-    json_t *value = tmk_json_get(reader, object, key, JSON_STRING);
-    if (!value)
-        return NULL;
-    reader->text.size = 0;
-    tmk_put_original_bytes(&reader->text, json_string_value(value), json_string_length(value));
-    tmk_put_char(&reader->text, '\0');
-    reader->failed |= reader->text.failed;
-    return reader->text.failed ? NULL : reader->text.bytes;
-}
-
-unsigned tmk_json_get_bits(struct tmk_json_reader *reader, json_t *object, const char *key,
-                           const char *const *names, size_t count)
-{
-    json_t *list = tmk_json_get(reader, object, key, JSON_ARRAY);
-    unsigned bits = 0;
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const char *name = json_string_value(json_array_get(list, i));
-        size_t bit = 0;
-        while (name && bit < count && strcmp(name, names[bit]) != 0)
-            bit++;
-        if (tmk_json_expect(reader, name && bit < count, key, "a list of known names"))
-            bits |= 1U << bit;
-    }
-    return bits;
 }

@@ -11,7 +11,20 @@
 
 #include <jansson.h>
 
+/* A list that is parsed item by item, since its whole tree would take ten times the file's size and
+ * twice the time. In the document it appears empty. */
+struct tmk_json_list {
+    const char *key;
+    int depth;         /* 1 for a member of the document */
+    size_t start, end; /* of what is left, in the file */
+};
+
+enum { TMK_JSON_LISTS = 2 };
+
 struct tmk_json_reader {
+    struct tmk_json_list lists[TMK_JSON_LISTS]; /* the caller may name some before it begins */
+    struct tmk_buffer content;
+    json_t *current; /* the item last read */
     const char *path;
     char *error;
     bool failed;
@@ -24,6 +37,8 @@ struct tmk_json_reader {
  */
 json_t *tmk_json_begin(struct tmk_json_reader *reader, const char *path, const char *format,
                        int version, const char *noun, char error[TMK_ERROR_SIZE]);
+/* The next item, valid until the next call, which also sets reader->item; NULL at the end. */
+json_t *tmk_json_next(struct tmk_json_reader *reader, struct tmk_json_list *list);
 /* Frees the document, and returns whether all went well. */
 bool tmk_json_end(struct tmk_json_reader *reader, json_t *document);
 

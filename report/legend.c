@@ -158,6 +158,32 @@ void tmk_tell_warnings(struct tmk_prose *prose, const struct tmk_profile *profil
     free(missing.ranges);
 }
 
+static void put_place(struct tmk_buffer *text, const char *what, struct tmk_rank_place place)
+{
+    tmk_put_format(text, "%s rank %d on ", what, place.rank);
+    tmk_put_prose(text, place.node);
+}
+
+void tmk_tell_whole_run(struct tmk_prose *prose, const struct tmk_view *view)
+{
+    const struct tmk_totals *totals = &view->profile->rows[TMK_TOTAL_ROW].totals;
+    struct tmk_timing run = tmk_timing_of(view, TMK_TOTAL_ROW);
+    struct tmk_buffer *text = &prose->text;
+    if (totals->ranks < 2 || !totals->slowest.node)
+        return;
+    put_place(text, "Slowest:", totals->slowest);
+    if (!isnan(run.load_balance) && totals->busiest.node) {
+        put_place(text, "; busiest outside MPI:", totals->busiest);
+        tmk_put_char(text, '.');
+        tmk_prose_end(prose);
+        tmk_put_format(text,
+                       "Parallel efficiency %.0f%% = load balance %.0f%% x communication %.0f%%",
+                       100 * run.parallel, 100 * run.load_balance, 100 * run.communication);
+    }
+    tmk_put_char(text, '.');
+    tmk_prose_end(prose);
+}
+
 void tmk_tell_sources(struct tmk_prose *prose, const struct tmk_legend *legend)
 {
     struct tmk_buffer *text = &prose->text;
@@ -261,16 +287,15 @@ static void tell_overhead(struct tmk_prose *prose, const struct tmk_view *view)
     tmk_prose_end(prose);
 }
 
-static void tell_ceilings(struct tmk_prose *prose, const struct tmk_legend *legend,
-                          const struct tmk_profile *profile)
+static void tell_ceilings(struct tmk_prose *prose, const struct tmk_profile *profile)
 {
     const struct tmk_ceilings *peak = &profile->ceilings;
     const char *cpu = tmk_fact(profile, "cpu");
     struct tmk_buffer *text = &prose->text;
     if (profile->has_ceilings) {
         tmk_put_format(text,
-                       "bound: the nearest ceiling and the share of it reached, for the threads "
-                       "used. A node gives %.0f GFLOP/s and %.0f GB/s from memory.",
+                       "bound: the share reached of the nearest ceiling (a node: %.0f GFLOP/s, "
+                       "%.0f GB/s from memory).",
                        peak->all_cores[TMK_CEILING_FLOPS_DP] / 1e9,
                        peak->all_cores[TMK_CEILING_MEMORY] / 1e9);
         if (peak->disturbed)
@@ -279,9 +304,6 @@ static void tell_ceilings(struct tmk_prose *prose, const struct tmk_legend *lege
             tmk_put(text, " These ceilings are of another CPU: ");
             tmk_put_prose(text, peak->cpu);
         }
-    } else if (legend->origins[TMK_FLOPS] || legend->origins[TMK_BYTES]) {
-        tmk_put(text,
-                "Run `tallymark peak` once on this kind of node to see what bounds each region.");
     }
     tmk_prose_end(prose);
 }
@@ -328,7 +350,7 @@ void tmk_tell_legend(struct tmk_prose *prose, struct tmk_legend *legend,
             "comm = max useful / elapsed; parallel = their product. The busiest rank has the most "
             "useful time.");
     tmk_prose_end(prose);
-    tell_ceilings(prose, legend, view->profile);
+    tell_ceilings(prose, view->profile);
     tell_overhead(prose, view);
     tell_flagged(prose, view, 0, "* Too short to trust, since markers cost over 10% of the time: ");
     tell_flagged(prose, view, TMK_ROW_LEFT_OPEN, "! Left open, and counted up to the end: ");

@@ -51,6 +51,8 @@ void tmk_put_job_summary(struct tmk_buffer *out, const struct tmk_profile *profi
 
 /* Missing, unfinished and unmeasured ranks. */
 void tmk_tell_warnings(struct tmk_prose *prose, const struct tmk_profile *profile);
+/* The slowest rank and the efficiencies, for a job of several ranks. */
+void tmk_tell_whole_run(struct tmk_prose *prose, const struct tmk_view *view);
 /* What the sources and marks mean. */
 void tmk_tell_sources(struct tmk_prose *prose, const struct tmk_legend *legend);
 /* The same, and then gaps, flagged regions, overhead, ceilings and notes. */

@@ -173,13 +173,12 @@ static void load_detail(struct tmk_loader *loader, json_t *detail)
     while (profile->detail < TMK_DETAIL_NONE &&
            (!level || strcmp(level, tmk_detail_names[profile->detail]) != 0))
         profile->detail++;
-    json_t *parts = tmk_json_get(json, detail, "parts", JSON_ARRAY);
+    bool listed = tmk_json_get(json, detail, "parts", JSON_ARRAY);
     struct tmk_value *values = calloc(profile->series_count, sizeof *values);
     profile->lossy |= !values;
-    for (size_t i = 0; values && i < json_array_size(parts) && !json->failed; i++) {
-        json->item = i;
-        load_lane(loader, json_array_get(parts, i), values);
-    }
+    for (json_t *part;
+         listed && values && (part = tmk_json_next(json, &json->lists[TMK_PART_LIST]));)
+        load_lane(loader, part, values);
     free(values);
 }
 
@@ -218,7 +217,8 @@ static void load_document(struct tmk_loader *loader, json_t *document)
 
 struct tmk_profile *tmk_profile_load(const char *path, char error[TMK_ERROR_SIZE])
 {
-    struct tmk_loader loader = {0};
+    struct tmk_loader loader = {.json.lists = {[TMK_REGION_LIST] = {.key = "regions", .depth = 1},
+                                               [TMK_PART_LIST] = {.key = "parts", .depth = 2}}};
     json_t *document = tmk_json_begin(&loader.json, path, "tallymark-profile", TMK_PROFILE_VERSION,
                                       "profile", error);
     if (!document)

@@ -5,6 +5,8 @@
 #include "report/json_read.h"
 #include "report/model.h"
 
+enum { TMK_REGION_LIST, TMK_PART_LIST }; /* in the reader */
+
 struct tmk_loader {
     struct tmk_json_reader json;
     struct tmk_profile *profile;

@@ -201,15 +201,15 @@ void tmk_load_rows(struct tmk_loader *loader, json_t *document)
 {
     struct tmk_json_reader *json = &loader->json;
     json_t *total = tmk_json_need(json, document, "total", JSON_OBJECT);
-    json_t *regions = tmk_json_need(json, document, "regions", JSON_ARRAY);
+    /* Any that are here escaped the reader's search, as under a key spelled with escapes. */
+    tmk_json_expect(json, !json_array_size(tmk_json_need(json, document, "regions", JSON_ARRAY)),
+                    "regions", "spelled plainly");
     json->section = "total";
     load_row(loader, total, TMK_TOTAL_ROW);
     json->section = "regions";
-    for (size_t i = 0; i < json_array_size(regions) && !json->failed; i++) {
-        json->item = i;
-        int row = load_path(loader, json_array_get(regions, i));
+    for (json_t *region; (region = tmk_json_next(json, &json->lists[TMK_REGION_LIST]));) {
+        int row = load_path(loader, region);
         if (row >= 0)
-            load_row(loader, json_array_get(regions, i), row);
+            load_row(loader, region, row);
     }
-    json->item = -1;
 }

@@ -11,7 +11,7 @@ libreport_la_SOURCES += report/view.h report/view.c report/derive.c report/hotsp
 # JSON.
 libreport_la_SOURCES += report/json_write.h report/json_write.c report/save.h report/save.c \
 	report/save_rows.c report/json_read.h report/json_read.c report/load.h report/load.c \
-	report/load_rows.c
+	report/load_rows.c report/json_get.c
 # Tables and CSV.
 libreport_la_SOURCES += report/render.h report/grid.h report/grid.c report/table.h report/table.c \
 	report/table_columns.c report/legend.h report/legend.c report/csv.h report/csv.c \

@@ -10,6 +10,7 @@ struct tmk_layout {
     enum tmk_by by;
     size_t width;     /* of a table */
     size_t most_rows; /* of a table; the regions that took least time are left out */
+    bool all;         /* adds the tables of ranks, MPI and every metric */
 };
 
 void tmk_render_table(struct tmk_buffer *out, const struct tmk_profile *profile,

@@ -64,6 +64,8 @@ static void put_times(struct tmk_buffer *out, const struct tmk_totals *totals,
         return;
     put_place(out, "slowest", totals->slowest);
     tmk_json_exact(out, "overhead_seconds", timing->overhead);
+    if (totals->ranks > 1)
+        tmk_json_rounded(out, "imbalance", timing->imbalance);
     if (timing->too_short)
         tmk_json_bool(out, "too_short", true);
     if (isnan(timing->mpi.max))
@@ -120,7 +122,7 @@ static bool is_news(const struct saver *s, int index, int row)
     if (tmk_is_ratio(series))
         return !isnan(tmk_read(s->view, index, row).value);
     const char *reason = tmk_reason_at(series, row);
-    return reason && reason != tmk_usual_reason(series);
+    return s->view->profile->rows[row].totals.ranks && reason != tmk_usual_reason(series);
 }
 
 /* The series that go with `leader`, by source. */

@@ -62,7 +62,8 @@ static void put_tables(struct report *report, const struct tmk_view *view, int *
     }
     for (size_t i = 0; i < count; i++)
         timings[i] = tmk_timing_of(view, rows[i]);
-    struct tmk_report_table table = {view, rows, timings, count, &report->legend, {0}};
+    struct tmk_report_table table = {
+        view, rows, timings, count, report->layout->all, &report->legend, {0}};
     for (size_t i = 0; i < TMK_COUNT_OF(fillers); i++) {
         table.grid = (struct tmk_grid){0};
         fillers[i](&table);
@@ -108,6 +109,17 @@ static bool put_part(void *context, const struct tmk_part *part, const struct tm
     return ready && !report->out->failed;
 }
 
+static void tell_more(struct report *report, const struct tmk_profile *profile)
+{
+    struct tmk_buffer *text = &report->prose.text;
+    if (!report->layout->all && (profile->row_count > 1 || profile->job_size > 1))
+        tmk_put(text, "More: `tallymark report --all FILE`");
+    if (text->size && !profile->has_ceilings && report->legend.origins[TMK_FLOPS])
+        tmk_put(text, "; `tallymark peak` adds what bounds each region");
+    tmk_put_repeated(text, '.', text->size > 0);
+    tmk_prose_end(&report->prose);
+}
+
 void tmk_render_table(struct tmk_buffer *out, const struct tmk_profile *profile,
                       const struct tmk_layout *layout)
 {
@@ -124,8 +136,11 @@ void tmk_render_table(struct tmk_buffer *out, const struct tmk_profile *profile,
     bool whole =
         tmk_view_open(&view, profile) && tmk_each_part(profile, layout->by, put_part, &report);
     tmk_put_char(out, '\n');
-    if (whole)
+    if (whole) {
+        tmk_tell_whole_run(&report.prose, &view);
         tmk_tell_legend(&report.prose, &report.legend, &view);
+        tell_more(&report, profile);
+    }
     out->failed |= !whole;
     tmk_text_pool_free(&report.legend.pool);
     tmk_view_close(&view);
@@ -136,7 +151,7 @@ bool tmk_profile_print(const struct tmk_profile *profile, FILE *out)
 {
     struct tmk_buffer text = {0};
     tmk_render_table(&text, profile,
-                     &(struct tmk_layout){TMK_BY_JOB, TMK_TABLE_WIDTH, ROWS_IN_JOB_LOG});
+                     &(struct tmk_layout){TMK_BY_JOB, TMK_TABLE_WIDTH, ROWS_IN_JOB_LOG, false});
     bool printed = !text.failed && tmk_write_stream(out, &text);
     free(text.bytes);
     return printed;

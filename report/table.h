@@ -10,6 +10,7 @@ struct tmk_report_table {
     const int *rows; /* those that are shown */
     const struct tmk_timing *timings;
     size_t row_count;
+    bool all; /* as in tmk_layout */
     struct tmk_legend *legend;
     struct tmk_grid grid;
 };

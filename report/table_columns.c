@@ -30,10 +30,11 @@ void tmk_put_seconds(struct tmk_buffer *out, double seconds, double longest)
                    : longest >= 1   ? 3
                    : longest >= 0.1 ? 4
                                     : 6;
+    /* A short time gets two digits, where the usual decimals would round it to 0. */
+    if (seconds > 0 && seconds * pow(10, decimals) < 1)
+        decimals = (int)fmin(ceil(1 - log10(seconds)), 9);
     if (isnan(seconds))
         tmk_put(out, "n/a");
-    else if (seconds > 0 && seconds * pow(10, decimals) < 1)
-        tmk_put_format(out, "%.1e", seconds);
     else
         tmk_put_fixed(out, seconds, decimals);
 }
@@ -91,36 +92,41 @@ static void put_reading(struct tmk_buffer *text, const struct tmk_reading *readi
     put(text, reading->value * scale);
 }
 
+static struct tmk_reading shown_at(const struct tmk_report_table *table, int series, size_t i)
+{
+    return (series < TMK_FIGURE_COUNT ? tmk_rate : tmk_read)(table->view, series, table->rows[i]);
+}
+
 /* What follows a figure: its marks, what it covers, and its source unless the heading has that. */
 static void add_qualifiers(struct tmk_report_table *table, int series, bool sources)
 {
     struct tmk_buffer *text = &table->grid.text;
     TMK_EACH_CELL (i, &table->grid, "", "", TMK_ALIGN_SUFFIX) {
-        struct tmk_reading reading = tmk_read(table->view, series, table->rows[i]);
+        struct tmk_reading reading = shown_at(table, series, i);
         tmk_legend_observe(table->legend, &table->view->profile->series[series], &reading);
         tmk_put_mark_letters(text, reading.marks);
     }
     TMK_EACH_CELL (i, &table->grid, "", "", TMK_ALIGN_SUFFIX) {
-        struct tmk_reading reading = tmk_read(table->view, series, table->rows[i]);
+        struct tmk_reading reading = shown_at(table, series, i);
         tmk_put_coverage(text, &reading, totals_at(table, i));
     }
     TMK_EACH_CELL (i, &table->grid, "", "", TMK_ALIGN_SUFFIX)
         if (sources)
-            tmk_put(text, tmk_source_name(tmk_read(table->view, series, table->rows[i]).origins));
+            tmk_put(text, tmk_source_name(shown_at(table, series, i).origins));
 }
 
 static void add_rates(struct tmk_report_table *table, const char *title, int figure)
 {
     unsigned origins = 0;
     for (size_t i = 0; i < table->row_count; i++) {
-        unsigned own = tmk_read(table->view, figure, table->rows[i]).origins;
+        unsigned own = shown_at(table, figure, i).origins;
         origins |= tmk_legend_origins(own);
     }
     table->legend->origins[figure] |= origins;
     bool differ = origins & (origins - 1);
     TMK_EACH_CELL (i, &table->grid, title, differ ? "" : tmk_source_name(origins),
                    TMK_ALIGN_RIGHT) {
-        struct tmk_reading rate = tmk_rate(table->view, figure, table->rows[i]);
+        struct tmk_reading rate = shown_at(table, figure, i);
         put_reading(&table->grid.text, &rate, 1e-9, tmk_put_figure);
     }
     add_qualifiers(table, figure, differ);
@@ -147,6 +153,21 @@ static void add_verdicts(struct tmk_report_table *table)
     }
 }
 
+/* Only if some rank stayed out of some region. */
+static void add_partial_ranks(struct tmk_report_table *table)
+{
+    uint64_t all = tmk_ranks_size(&table->view->profile->present);
+    bool partial = false;
+    for (size_t i = 0; i < table->row_count; i++)
+        partial |= totals_at(table, i)->ranks && totals_at(table, i)->ranks < all;
+    TMK_EACH_CELL (i, &table->grid, "ranks", "", TMK_ALIGN_RIGHT)
+        if (partial) {
+            tmk_put_integer(&table->grid.text, totals_at(table, i)->ranks);
+            tmk_put_char(&table->grid.text, '/');
+            tmk_put_integer(&table->grid.text, all);
+        }
+}
+
 void tmk_table_overview(struct tmk_report_table *table)
 {
     bool several = tmk_ranks_size(&table->view->profile->present) > 1;
@@ -154,12 +175,15 @@ void tmk_table_overview(struct tmk_report_table *table)
     TMK_EACH_CELL (i, &table->grid, "calls", "", TMK_ALIGN_RIGHT)
         if (table->rows[i] != TMK_TOTAL_ROW)
             tmk_put_integer(&table->grid.text, totals_at(table, i)->calls);
+    add_partial_ranks(table);
     add_seconds(table, "seconds", several ? "max" : "", TIMING(time.max));
     add_shares(table, "share", "", TIMING(share), 1);
-    if (table->view->row_count > 1)
+    if (table->all && table->view->row_count > 1)
         add_seconds(table, "self", several ? "mean" : "", TIMING(exclusive));
     if (several)
         add_shares(table, "imbal-", "ance", TIMING(imbalance), 0);
+    if (table->view->profile->times_mpi)
+        add_shares(table, "in", "MPI", TIMING(mpi_share), 0);
     add_rates(table, "GFLOP/s", TMK_FLOPS);
     add_rates(table, "GB/s", TMK_BYTES);
     add_intensity(table);
@@ -223,12 +247,11 @@ static void add_mpi(struct tmk_report_table *table, bool several)
 void tmk_table_ranks(struct tmk_report_table *table)
 {
     const struct tmk_profile *profile = table->view->profile;
-    struct tmk_buffer *text = &table->grid.text;
     bool several = tmk_ranks_size(&profile->present) > 1;
+    if (!table->all)
+        return;
     add_names(table);
     if (several) {
-        TMK_EACH_CELL (i, &table->grid, "ranks", "", TMK_ALIGN_RIGHT)
-            tmk_put_integer(text, totals_at(table, i)->ranks);
         add_seconds(table, "seconds", "min", TIMING(time.min));
         add_seconds(table, "seconds", "mean", TIMING(time.mean));
         add_places(table, false);
@@ -240,9 +263,13 @@ void tmk_table_ranks(struct tmk_report_table *table)
 static void add_metric(struct tmk_report_table *table, int index)
 {
     const struct tmk_series *series = &table->view->profile->series[index];
+    /* A count's unit is plain from its name, but a source other than a counter must be told. */
     bool sourced = series->origin < TMK_ORIGIN_COUNT && series->origin > TMK_UNCORE;
-    TMK_EACH_CELL (i, &table->grid, series->name, sourced ? series->source : series->unit,
-                   TMK_ALIGN_RIGHT) {
+    char subtitle[128];
+    const char *unit = sourced && !tmk_is_ratio(series) ? "" : series->unit;
+    snprintf(subtitle, sizeof subtitle, "%s%s%s", unit, *unit && sourced ? " " : "",
+             sourced ? series->source : "");
+    TMK_EACH_CELL (i, &table->grid, series->name, subtitle, TMK_ALIGN_RIGHT) {
         struct tmk_reading reading = tmk_read(table->view, index, table->rows[i]);
         put_reading(&table->grid.text, &reading, 1,
                     tmk_is_ratio(series) ? tmk_put_figure : tmk_put_count);
@@ -260,13 +287,35 @@ static bool is_missed(const struct tmk_report_table *table, int index)
            strncmp(series->name, "bytes", strlen("bytes")) != 0;
 }
 
+/* Whether TALLYMARK_EVENTS holds more than named events and the default group, whose other metrics
+ * are detail. */
+static bool names_a_group(const struct tmk_profile *profile)
+{
+    const char *rest = tmk_fact(profile, "events");
+    while (rest && *(rest += strspn(rest, ", \t"))) {
+        size_t length = strncasecmp(rest, "roofline", strlen("roofline")) ? 0 : strlen("roofline");
+        for (size_t i = TMK_FIGURE_COUNT; i < profile->series_count; i++) {
+            const char *name = profile->series[i].name;
+            if (tmk_is_event(&profile->series[i]) && !strncasecmp(rest, name, strlen(name)))
+                length = TMK_MAX(length, strlen(name));
+        }
+        if (!length)
+            return true;
+        rest += length;
+    }
+    return false;
+}
+
 void tmk_table_metrics(struct tmk_report_table *table)
 {
     const struct tmk_view *view = table->view;
+    bool metrics = table->all || names_a_group(view->profile);
     add_names(table);
     for (size_t i = 0; i < view->column_count; i++) {
         int index = view->columns[i];
         const struct tmk_series *series = &view->profile->series[index];
+        if (!metrics && !tmk_is_event(series))
+            continue;
         if (tmk_is_shown_metric(view, index)) {
             add_metric(table, index);
         } else if (is_missed(table, index)) {

@@ -195,15 +195,16 @@ void tmk_put_figure(struct tmk_buffer *out, double value)
     double size = fabs(value);
     if (value == 0)
         tmk_put_char(out, '0');
-    else if (size < 0.001 || size >= 1e7)
+    else if (size < 1e-5 || size >= 1e7)
         tmk_put_format(out, "%.2e", value);
     else
         tmk_put_fixed(out, value,
-                      size >= 1000  ? 0
-                      : size >= 100 ? 1
-                      : size >= 1   ? 2
-                      : size >= 0.1 ? 3
-                                    : 4);
+                      size >= 1000    ? 0
+                      : size >= 100   ? 1
+                      : size >= 1     ? 2
+                      : size >= 0.1   ? 3
+                      : size >= 0.001 ? 4
+                                      : 6);
 }
 
 void tmk_put_count(struct tmk_buffer *out, double value)

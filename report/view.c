@@ -93,8 +93,9 @@ bool tmk_view_open(struct tmk_view *view, const struct tmk_profile *profile)
                               .places = calloc(profile->row_count, sizeof *view->places),
                               .columns = calloc(profile->series_count, sizeof *view->columns),
                               .operands = calloc(profile->series_count, sizeof *view->operands),
+                              .valued = calloc(profile->series_count, sizeof *view->valued),
                               .row_count = profile->row_count};
-    if (!view->rows || !view->places || !view->columns || !view->operands)
+    if (!view->rows || !view->places || !view->columns || !view->operands || !view->valued)
         return false;
     arrange_rows(view);
     for (size_t i = TMK_FIGURE_COUNT; i < profile->series_count; i++) {
@@ -105,6 +106,9 @@ bool tmk_view_open(struct tmk_view *view, const struct tmk_profile *profile)
             view->operands[i][1] = find_operand(profile, series, series->denominator);
         }
     }
+    for (size_t i = 0; i < profile->series_count; i++)
+        for (size_t row = 0; row < view->row_count && !view->valued[i]; row++)
+            view->valued[i] = !isnan(tmk_read(view, i, row).value);
     qsort_r(view->columns, view->column_count, sizeof(int), compare_columns, profile->series);
     return true;
 }
@@ -115,6 +119,7 @@ void tmk_view_close(struct tmk_view *view)
     free(view->places);
     free(view->columns);
     free(view->operands);
+    free(view->valued);
 }
 
 static int compare_slowest_first(const void *a, const void *b, void *context)

@@ -15,6 +15,7 @@ struct tmk_view {
     } * places;       /* by row */
     int *columns;     /* the series other than the two figures */
     size_t row_count, column_count;
+    bool *valued;       /* by series: whether any row has a value */
     int (*operands)[2]; /* by series: a ratio's numerator and denominator */
 };
 
@@ -65,7 +66,6 @@ struct tmk_reading {
 };
 
 struct tmk_reading tmk_read(const struct tmk_view *view, int series, int row);
-bool tmk_has_values(const struct tmk_view *view, int series);
 /* Whether a column is shown beside the two figures: an event, or a metric that has values. */
 bool tmk_is_shown_metric(const struct tmk_view *view, int index);
 /* Per second of the slowest rank's time. */
@@ -87,7 +87,7 @@ struct tmk_timing {
     struct tmk_seconds time, mpi;
     double exclusive; /* the mean, without the children */
     double share;     /* of the whole run, slowest rank against slowest rank */
-    double imbalance; /* max / mean - 1 */
+    double imbalance; /* (max - mean) of the time outside MPI, over the mean time */
     double mpi_share; /* of the mean */
     double overhead;  /* seconds, on the rank with the most */
     bool too_short;   /* the markers' own cost is over a tenth of the time */

@@ -39,6 +39,9 @@ static bool take_option(struct request *request, int option)
             return false;
         *(option == 'n' ? &request->layout.most_rows : &request->layout.width) = fmin(number, 1e9);
         return true;
+    case 'a':
+        request->layout.all = true;
+        return true;
     case 'p':
         request->peak = optarg;
         return true;
@@ -89,15 +92,20 @@ static bool write_report(const struct request *request, struct tmk_profile *prof
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'}, {"by", required_argument, NULL, 'b'},
-        {"peak", required_argument, NULL, 'p'},   {"top", required_argument, NULL, 'n'},
-        {"width", required_argument, NULL, 'w'},  {"output", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option options[] = {{"format", required_argument, NULL, 'f'},
+                                            {"by", required_argument, NULL, 'b'},
+                                            {"peak", required_argument, NULL, 'p'},
+                                            {"top", required_argument, NULL, 'n'},
+                                            {"width", required_argument, NULL, 'w'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"all", no_argument, NULL, 'a'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     extern const struct tmk_command tmk_report_command;
-    struct request request = {
-        .program = argv[0], .format = -1, .layout = {TMK_BY_JOB, tmk_output_width(), SIZE_MAX}};
-    for (int option; (option = getopt_long(argc, argv, "f:b:n:w:o:h", options, NULL)) != -1;) {
+    struct request request = {.program = argv[0],
+                              .format = -1,
+                              .layout = {TMK_BY_JOB, tmk_output_width(), SIZE_MAX, false}};
+    for (int option; (option = getopt_long(argc, argv, "af:b:n:w:o:h", options, NULL)) != -1;) {
         if (option == 'h')
             return fputs(tmk_report_command.help, stdout) < 0;
         if (!take_option(&request, option))
@@ -125,6 +133,7 @@ const struct tmk_command tmk_report_command = {
             "Options:\n"
             "  -f, --format=FORMAT  table, csv, json or html; the default follows the name\n"
             "                         given to --output, and is otherwise table\n"
+            "  -a, --all            add self time, ranks, MPI and every metric to a table\n"
             "  -b, --by=PART        one set of rows for each thread, rank, node or socket\n"
             "      --peak=FILE      use these ceilings, from tallymark peak, for the roofline\n"
             "  -n, --top=N          show only the N slowest regions in a table\n"

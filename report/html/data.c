@@ -240,7 +240,8 @@ static void put_document(struct page *page)
     tmk_json_open(out, "legend", '[');
     tmk_put(&page->prose.text,
             "Seconds are the slowest rank's, with the children; Self is the mean "
-            "without them. Imbalance is max / mean - 1.");
+            "without them. Imbalance is how far the busiest rank's time outside MPI "
+            "is above the mean, as a share of the region's time.");
     tmk_prose_end(&page->prose);
     tmk_tell_legend(&page->prose, &page->legend, page->view);
     tmk_put_char(out, ']');

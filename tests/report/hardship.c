@@ -1,4 +1,5 @@
-/* Saving and merging when memory runs out and files misbehave. The allocator is wrapped at link time. */
+/* Saving and merging when memory runs out and files misbehave. The allocator is wrapped at link
+ * time. */
 #include "tests/report/jobs.h"
 
 #include <errno.h>
@@ -27,11 +28,14 @@ static char *finish_job(const struct tmk_profile *peer)
     if (!job)
         return NULL;
     struct tmk_tally tally = {1, 5, .values = (struct tmk_value[]){{.amount = 7}}};
-    bool whole = tmk_profile_column(job, &(struct tmk_column){.name = "flops", .source = "declared"}) >= 0;
-    whole &= tmk_profile_record(job, (struct tmk_thread_identity){0, 0}, tmk_profile_row(job, 0, "own", 3), &tally);
+    bool whole =
+        tmk_profile_column(job, &(struct tmk_column){.name = "flops", .source = "declared"}) >= 0;
+    whole &= tmk_profile_record(job, (struct tmk_thread_identity){0, 0},
+                                tmk_profile_row(job, 0, "own", 3), &tally);
     whole &= tmk_profile_add_samples(job, 0, &(struct tmk_samples){.file = "a.c", .count = 1});
     whole &= tmk_profile_note(job, "note") && tmk_profile_describe(job, "cpu", "cpu");
-    whole &= tmk_profile_close_rank(job, &(struct tmk_rank_identity){0, 2, "a", true, true, true, 20});
+    whole &=
+        tmk_profile_close_rank(job, &(struct tmk_rank_identity){0, 2, "a", true, true, true, 20});
     size_t size;
     void *bytes = tmk_profile_pack(peer, &size);
     struct tmk_profile *received = bytes ? tmk_profile_unpack(bytes, size, error) : NULL;
@@ -40,7 +44,7 @@ static char *finish_job(const struct tmk_profile *peer)
 
     struct tmk_buffer text = {0};
     tmk_render_json(&text, job, &(struct tmk_layout){.by = TMK_BY_JOB});
-    tmk_render_table(&text, job, &(struct tmk_layout){TMK_BY_JOB, 120, 2});
+    tmk_render_table(&text, job, &(struct tmk_layout){TMK_BY_JOB, 120, 2, true});
     tmk_render_csv(&text, job, &(struct tmk_layout){.by = TMK_BY_NODE});
     tmk_put_char(&text, '\0');
     whole &= !text.failed && !job->lossy;
@@ -113,7 +117,8 @@ static void check_no_signal_is_raised(const struct tmk_profile *job)
     struct rlimit limit;
     off_t size = status_of("target").st_size;
     CHECK(signal(SIGXFSZ, SIG_DFL) != SIG_ERR && signal(SIGPIPE, SIG_DFL) != SIG_ERR);
-    CHECK(!getrlimit(RLIMIT_FSIZE, &limit) && !setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, limit.rlim_max}));
+    CHECK(!getrlimit(RLIMIT_FSIZE, &limit) &&
+          !setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, limit.rlim_max}));
     bool saved = tmk_profile_save(job, "target", true, error);
     CHECK(!setrlimit(RLIMIT_FSIZE, &limit) && !saved);
     CHECK_CONTAINS(error, "too large");

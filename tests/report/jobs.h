@@ -15,7 +15,7 @@ typedef void renderer(struct tmk_buffer *, const struct tmk_profile *, const str
 static inline char *rendered(renderer *render, const struct tmk_profile *profile, enum tmk_by by)
 {
     struct tmk_buffer out = {0};
-    render(&out, profile, &(struct tmk_layout){by, TMK_TABLE_WIDTH, SIZE_MAX});
+    render(&out, profile, &(struct tmk_layout){by, TMK_TABLE_WIDTH, SIZE_MAX, true});
     tmk_put_char(&out, '\0');
     CHECK(!out.failed);
     return out.bytes;
@@ -76,7 +76,8 @@ static inline void absorb(struct tmk_profile *into, struct tmk_profile *from)
  * on a node with no hardware counters. Regions are in groups of ten. */
 static inline struct tmk_profile *plain_rank(int rank, int job_size, int threads, int regions)
 {
-    static const char *const unmeasured[] = {"flops", "flops_dp", "flops_sp", "cycles", "instructions"};
+    static const char *const unmeasured[] = {"flops", "flops_dp", "flops_sp", "cycles",
+                                             "instructions"};
     struct tmk_profile *profile = tmk_profile_new();
     struct tmk_value values[3 + LENGTH(unmeasured)] = {{0}};
     CHECK(profile);

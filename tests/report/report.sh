@@ -8,9 +8,14 @@ tallymark report s.json >table
 cmp table s.json.log || fail "the report is not the table that the job printed"
 tallymark report s.json --format JSON | cmp - s.json || fail "loading and saving changed the profile"
 tallymark report - <s.json | cmp - table
+expect_text table 'Parallel efficiency 75% = load balance 100% x communication 75%'
+expect_no_text table energy_package
+jq '.job.events = "roofline,page-faults,energy"' s.json | tallymark report - >table
+expect_text table energy_package
+tallymark report s.json --all >table
 
 # Eight threads do 20 GFLOP and move 48 GB each; the ranks take 3.4, 3.6, 3.8 and 4 s.
-expect_text table '^    stencil +400 +4.000 +40.0% +3.700 +8% +40.00 +96.00 +0.417$'
+expect_text table '^    stencil +400 +4.000 +40.0% +3.700 +8% +0% +40.00 +96.00 +0.417$'
 expect_text table 'hardware +uncore'
 expect_text table '^  stray ! +0 +n/a'
 expect_text table 'Too short.*: tiny$'
@@ -31,7 +36,7 @@ expect_json s.json '.format == "tallymark-profile" and .version == 1 and .job.no
     and (row("stray") | .seconds.max == null and .flops.value == null and (.flops.reason | length > 0))'
 
 for width in 80 100 120; do
-    widest=$(tallymark report s.json --peak "$peak" --width $width | wc -L)
+    widest=$(tallymark report s.json --all --peak "$peak" --width $width | wc -L)
     ((widest <= width)) || fail "a table for $width columns has $widest"
 done
 
@@ -58,7 +63,7 @@ expect_json found.json "$verdicts"
 
 sample large large.json 1000
 expect_text large.json.log 'the 100 slowest of 1000 regions'
-[[ $(tallymark report large.json | grep -c ' kernel_') == 2700 ]] || fail "the full report lacks regions"
+[[ $(tallymark report large.json | grep -c ' kernel_') == 1800 ]] || fail "the full report lacks regions"
 
 head -c 3000 s.json >cut.json
 refuses 'cut.json is truncated' report cut.json
@@ -72,6 +77,8 @@ refuses 'is empty' report empty.json
 refuses 'absent.json' report absent.json
 jq '.regions[2].calls = "many"' s.json >damaged.json
 refuses 'regions\[2\], "calls" should be a whole number' report damaged.json
+sed '20s/,/;/' s.json >damaged.json
+refuses 'is damaged: line 20, column' report damaged.json
 refuses 'takes table, csv, json or html' report s.json --format xml
 refuses 'would replace the profile' report s.json -o ./s.json
 { printf '\xef\xbb\xbf' && jq -S . s.json | sed 's/$/\r/'; } >retyped.json
