@@ -1,0 +1,30 @@
+/* A private instance of libpapi, loaded at first use.
+ *
+ * PAPI runs one event set per thread and component, and PAPI_shutdown ends them all. So a program
+ * that uses PAPI itself can only be left undisturbed by an instance with a state of its own. */
+#ifndef TMK_PAPI_LIBPAPI_H
+#define TMK_PAPI_LIBPAPI_H
+
+#include "component/text.h"
+
+#include <papi.h>
+
+#define TMK_PAPI_FUNCTIONS(X)                                                                      \
+    X(library_init)                                                                                \
+    X(thread_init)                                                                                 \
+    X(strerror) X(event_name_to_code) X(get_event_info) X(get_event_component)                     \
+        X(get_component_index) X(get_component_info) X(query_event) X(create_eventset)             \
+            X(assign_eventset_component) X(attach) X(set_opt) X(add_event) X(start) X(read)        \
+                X(stop) X(cleanup_eventset) X(destroy_eventset)
+
+struct tmk_libpapi {
+#define TMK_MEMBER(name) __typeof__(PAPI_##name) *name;
+    TMK_PAPI_FUNCTIONS(TMK_MEMBER)
+#undef TMK_MEMBER
+};
+
+/* Initialised and ready for threads; or NULL and the reason, which may be NULL once it has loaded.
+ */
+const struct tmk_libpapi *tmk_libpapi(char reason[TMK_REASON_SIZE]);
+
+#endif
