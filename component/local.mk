@@ -1,6 +1,7 @@
 libcomponent_la_SOURCES += component/clock.c component/clock.h component/text.c component/text.h \
 	component/pool.c component/pool.h component/descriptors.c component/descriptors.h \
-	component/machine.c component/machine.h component/source.h component/sources.c \
+	component/machine.c component/machine.h component/topology.c component/meter.c component/meter.h \
+	component/source.h component/sources.c \
 	component/plan.c component/plan.h component/planning.h component/choose.c \
 	component/reader.c component/reader.h \
 	component/groups/catalog.c component/groups/catalog.h component/groups/parse.c \
@@ -8,7 +9,7 @@ libcomponent_la_SOURCES += component/clock.c component/clock.h component/text.c 
 	component/perf/names.c component/perf/names.h component/perf/pfm.c component/perf/pfm.h \
 	component/perf/group.c component/perf/group.h component/perf/anchor.h \
 	component/perf/software.c component/perf/schedstat.c component/perf/schedstat.h \
-	component/perf/core.c component/perf/core.h component/perf/slots.c \
+	component/perf/core.c component/perf/core.h component/perf/slots.c component/perf/survey.c \
 	component/perf/user_read.c component/perf/user_read.h
 counter_sources += software core
 component/sources.lo: component/sources.def
@@ -40,3 +41,13 @@ component/groups/built_in.c: $(group_files) component/groups/embed.sed Makefile
 	    echo '},'; \
 	  done; \
 	  echo '{0, 0}};'; } >$@.new && mv $@.new $@
+
+include_HEADERS += component/include/tallymark_counters.h
+marker_sources += component/handles.c fortran/counters.c
+
+commands += info list top
+tool_sources += tools/info.c tools/list.c tools/top/command.c tools/top/node.c tools/top/node.h \
+	tools/top/idle.c tools/top/idle.h tools/top/lines.c tools/top/table.c tools/top/show.h \
+	tools/top/terminal.c tools/top/terminal.h
+
+include $(srcdir)/tests/counters/local.mk

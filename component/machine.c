@@ -11,8 +11,7 @@
 #endif
 
 static struct tmk_cpu cpu = {.vendor = "other", .name = "unknown CPU"};
-static char cpu_text[160], topology_text[160] = "unknown";
-static hwloc_topology_t topology;
+static char cpu_text[160];
 
 #if defined(__x86_64__)
 static void identify(void)
@@ -63,68 +62,6 @@ const char *tmk_cpu_text(void)
 {
     tmk_cpu();
     return cpu_text;
-}
-
-hwloc_topology_t tmk_topology_load(void)
-{
-    hwloc_topology_t loaded;
-    if (hwloc_topology_init(&loaded) != 0)
-        return NULL;
-    /* That back-end would bind the calling thread to each CPU in turn. */
-    hwloc_topology_set_components(loaded, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
-    hwloc_topology_set_flags(loaded, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-    hwloc_topology_set_all_types_filter(loaded, HWLOC_TYPE_FILTER_KEEP_NONE);
-    hwloc_topology_set_type_filter(loaded, HWLOC_OBJ_PACKAGE, HWLOC_TYPE_FILTER_KEEP_ALL);
-    hwloc_topology_set_type_filter(loaded, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL);
-    if (hwloc_topology_load(loaded) == 0)
-        return loaded;
-    hwloc_topology_destroy(loaded);
-    return NULL;
-}
-
-static void describe_topology(void)
-{
-    static const struct {
-        hwloc_obj_type_t type;
-        const char *noun;
-    } levels[] = {{HWLOC_OBJ_PACKAGE, "socket"},
-                  {HWLOC_OBJ_NUMANODE, "NUMA node"},
-                  {HWLOC_OBJ_CORE, "core"},
-                  {HWLOC_OBJ_PU, "CPU"}};
-    topology = tmk_topology_load();
-    for (size_t i = 0, used = 0; topology && i < sizeof levels / sizeof *levels; i++) {
-        int count = hwloc_get_nbobjs_by_type(topology, levels[i].type);
-        used += (size_t)snprintf(topology_text + used, sizeof topology_text - used, "%s%d %s%s",
-                                 i ? ", " : "", count, levels[i].noun, count == 1 ? "" : "s");
-    }
-}
-
-hwloc_topology_t tmk_topology(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, describe_topology);
-    return topology;
-}
-
-const char *tmk_topology_text(void)
-{
-    tmk_topology();
-    return topology_text;
-}
-
-int tmk_socket_count(void)
-{
-    int count = tmk_topology() ? hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PACKAGE) : 0;
-    return count > 0 ? count : 1;
-}
-
-int tmk_socket_of_cpu(int number)
-{
-    hwloc_obj_t unit = tmk_topology() ? hwloc_get_pu_obj_by_os_index(topology, number) : NULL;
-    if (!unit)
-        return -1;
-    hwloc_obj_t socket = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_PACKAGE, unit);
-    return socket ? (int)socket->logical_index : 0;
 }
 
 hwloc_bitmap_t tmk_read_cpu_list(const char *path)

@@ -15,12 +15,12 @@ struct tmk_cpu {
 
 const struct tmk_cpu *tmk_cpu(void);
 
-/* One line each, for people. The second loads the topology. */
+/* One line each, for people. */
 const char *tmk_cpu_text(void);
 const char *tmk_topology_text(void);
 
 /* The whole node, whatever the cpuset: packages, NUMA nodes, cores and CPUs. NULL on failure.
- * Loading it takes milliseconds, and never changes a thread's affinity. */
+ * Loading it never changes a thread's affinity, but takes too long for a measured program. */
 hwloc_topology_t tmk_topology(void);
 /* A fresh one, for a caller that outlasts CPU hot-plug; it calls hwloc_topology_destroy. */
 hwloc_topology_t tmk_topology_load(void);
@@ -28,6 +28,8 @@ hwloc_topology_t tmk_topology_load(void);
 /* Sockets are numbered from 0 in hwloc's order. A CPU that is not in the topology gives -1. */
 int tmk_socket_count(void);
 int tmk_socket_of_cpu(int cpu);
+/* The first CPU of that CPU's core, or -1. */
+int tmk_core_of_cpu(int cpu);
 
 /* A file that holds a list such as 0-3,8. The caller calls hwloc_bitmap_free. NULL on failure. */
 hwloc_bitmap_t tmk_read_cpu_list(const char *path);

@@ -135,7 +135,7 @@ static bool prepare_source(struct tmk_plan *plan, const struct tmk_source *sourc
         return false;
     if (source->will_follow && tmk_plan_traffic_estimate(plan) >= 0)
         source->will_follow(layout, &width);
-    plan->parts[plan->part_count++] = (struct tmk_plan_part){source, layout, plan->width};
+    plan->parts[plan->part_count++] = (struct tmk_plan_part){source, layout, plan->width, width};
     plan->width += width;
     return true;
 }
@@ -161,21 +161,40 @@ static bool is_measured_somehow(const struct tmk_plan *plan, const char *name)
     return false;
 }
 
+static bool is_instrumented(const struct tmk_plan *plan)
+{
+    for (size_t i = 0; i < plan->metric_count; i++)
+        if (!plan->metrics[i].metric.reason &&
+            !strcmp(plan->metrics[i].metric.origin, "instrumented"))
+            return true;
+    return false;
+}
+
 /* Names every missed metric that has this reason in one of its origins. */
 static void tell_reason(struct tmk_plan *plan, const char *reason, struct teller *teller)
 {
     struct tmk_pool *pool = &plan->catalog.pool;
     const char *names = "";
+    bool of_hardware = true;
+    const char *remedy = "";
     for (size_t i = 0; i < plan->metric_count; i++) {
         const struct tmk_metric *metric = &plan->metrics[i].metric;
         if (!teller->missed[i] || strcmp(metric->reason, reason) != 0)
             continue;
+        if (!strcmp(metric->origin, "event") || !strcmp(metric->origin, "software"))
+            of_hardware = false;
+        else if (!strcmp(metric->name, "flops") && !strstr(reason, "tallymark instrument") &&
+                 !is_instrumented(plan))
+            remedy = "; or build with tallymark instrument";
         names = tmk_pool_print(pool, "%s%s%s", names, *names ? ", " : "", metric->name);
         for (size_t j = 0; j < plan->metric_count; j++)
             if (!strcmp(plan->metrics[j].metric.name, metric->name))
                 teller->missed[j] = false;
     }
-    tell(teller, tmk_pool_print(pool, "cannot count %s: %s", names, reason));
+    /* A group's metric may still come from instrumentation or from declared work. */
+    tell(teller,
+         tmk_pool_print(pool, "%s %s: %s%s", of_hardware ? "no hardware counts of" : "cannot count",
+                        names, reason, remedy));
 }
 
 /* A metric that some origin measures needs no notice; its other origins keep a quiet reason. */

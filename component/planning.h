@@ -21,7 +21,7 @@ struct tmk_candidate {
 struct tmk_plan_part {
     const struct tmk_source *source;
     void *layout;
-    size_t first_word;
+    size_t first_word, width;
 };
 
 struct tmk_planned_metric {

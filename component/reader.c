@@ -20,16 +20,14 @@ static const struct tmk_source *source_of(const struct tmk_reader *reader,
     return whole(reader)->plan->parts[part - reader->parts].source;
 }
 
-#define FOR_EACH_PART(part, reader)                                                                \
-    for (const struct tmk_reader_part *part = (reader)->parts; part != (reader)->parts_end; part++)
-
 static void release(struct tmk_reader *reader, bool forked)
 {
     if (!reader)
         return;
     int saved_errno = errno;
-    FOR_EACH_PART(part, reader)
-    source_of(reader, part)->close(part->state, forked);
+    /* Last first: a source that follows the others may look at them until it is closed. */
+    for (const struct tmk_reader_part *part = reader->parts_end; part != reader->parts; part--)
+        source_of(reader, part - 1)->close(part[-1].state, forked);
     free(reader);
     errno = saved_errno;
 }
@@ -48,7 +46,7 @@ struct tmk_reader *tmk_reader_open(const struct tmk_plan *plan, struct tmk_targe
         if (planned->source->open(planned->layout, target, &reader->parts[i])) {
             reader->parts[i].first_word = planned->first_word;
             reader->head.parts_end++;
-            reader->head.wants_waits |= planned->source->wait != NULL;
+            reader->head.wants_waits |= planned->source->wait && planned->width > 0;
         } else {
             release(&reader->head, false);
             reader = NULL;
@@ -69,22 +67,22 @@ void tmk_reader_abandon(struct tmk_reader *reader) { release(reader, true); }
 
 void tmk_reader_peek(const struct tmk_reader *reader, uint64_t *words)
 {
-    FOR_EACH_PART(part, reader)
-    source_of(reader, part)->peek(part->state, words + part->first_word);
+    for (const struct tmk_reader_part *part = reader->parts; part != reader->parts_end; part++)
+        source_of(reader, part)->peek(part->state, words + part->first_word);
 }
 
 void tmk_reader_wait(const struct tmk_reader *reader, uint64_t now, bool waiting)
 {
-    FOR_EACH_PART(part, reader)
-    if (source_of(reader, part)->wait)
-        source_of(reader, part)->wait(part->state, now, waiting);
+    for (const struct tmk_reader_part *part = reader->parts; part != reader->parts_end; part++)
+        if (source_of(reader, part)->wait)
+            source_of(reader, part)->wait(part->state, now, waiting);
 }
 
 void tmk_reader_pause(const struct tmk_reader *reader, bool paused)
 {
-    FOR_EACH_PART(part, reader)
-    if (source_of(reader, part)->pause)
-        source_of(reader, part)->pause(part->state, paused);
+    for (const struct tmk_reader_part *part = reader->parts; part != reader->parts_end; part++)
+        if (source_of(reader, part)->pause)
+            source_of(reader, part)->pause(part->state, paused);
 }
 
 bool tmk_reader_plain(const struct tmk_reader *reader, size_t index, struct tmk_plain *plain)

@@ -217,10 +217,13 @@ static bool plain(const void *opaque, size_t index, struct tmk_plain *form)
     struct tmk_seat seat = state->layout->seats[index];
     const struct open_slot *open = &state->slots[seat.slot];
     const struct tmk_slot *slot = open->slot;
-    *form = (struct tmk_plain){slot->first_word + TMK_RUNNING_WORDS + seat.event,
+    if (slot->kind_count > 1)
+        return false;
+    size_t member = (size_t)tmk_slot_member(slot, 0, seat.event);
+    *form = (struct tmk_plain){slot->first_word + TMK_RUNNING_WORDS + member,
                                slot->first_word + TMK_MISSED_WORD,
                                slot->events[seat.event]->event.scale};
-    return slot->kind_count == 1 && !open->groups[0].reasons[seat.event];
+    return !open->groups[0].reasons[member];
 }
 
 const struct tmk_source tmk_core_source = {

@@ -13,6 +13,7 @@ enum { TMK_ENABLED_WORD, TMK_MISSED_WORD, TMK_RUNNING_WORDS };
 struct tmk_core_event {
     struct tmk_perf_event event;
     unsigned kinds; /* a bit for each kind of core that counts it; 0 for another PMU's event */
+    bool may_be_topdown;
 };
 
 struct tmk_core_kinds {
@@ -50,5 +51,10 @@ bool tmk_core_fits(const struct tmk_counter *const *counters, size_t count);
 void *tmk_core_prepare(const struct tmk_counter *const *counters, size_t count,
                        enum tmk_plan_use use, size_t *width);
 void tmk_core_release(void *layout);
+
+/* How many general counters a thread can use at once, and why it cannot read them in user space
+ * (NULL if it can). Both ask the kernel. */
+size_t tmk_core_free_counters(void);
+const char *tmk_core_user_read_obstacle(void);
 
 #endif

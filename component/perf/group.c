@@ -9,13 +9,14 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { SIZE_WORD, ENABLED_WORD, RUNNING_WORD, FIRST_COUNT_WORD };
+enum { ENABLED_WORD = 1, RUNNING_WORD, FIRST_COUNT_WORD };
 enum { MOST_WORDS = FIRST_COUNT_WORD + TMK_GROUP_LIMIT };
 
 struct tmk_group_instance {
     size_t size;
     int fds[TMK_GROUP_LIMIT];              /* the leader's first; -1 once a page keeps the event */
     unsigned char events[TMK_GROUP_LIMIT]; /* each member's place in the request */
+    uint64_t id;                           /* the leader's */
     atomic_bool lost;                      /* the leader's number no longer names our event */
     _Atomic uint64_t last[MOST_WORDS];     /* stands in for a read that fails */
 };
@@ -40,7 +41,7 @@ static void open_instance(struct tmk_group *group, const struct tmk_group_reques
             group->reasons[i] = tmk_intern(reason);
             continue;
         }
-        if (target.kind == TMK_TARGET_SELF && i < request->mapped)
+        if (target.kind == TMK_TARGET_SELF && request->mapped)
             group->pages[i] = tmk_perf_map(fd, 0);
         if (group->pages[i] && !leads) {
             tmk_descriptor_close(fd);
@@ -49,8 +50,24 @@ static void open_instance(struct tmk_group *group, const struct tmk_group_reques
         instance->fds[instance->size] = fd;
         instance->events[instance->size++] = (unsigned char)i;
     }
-    if (instance->size > 0 && !family)
+    if (instance->size == 0)
+        return;
+    ioctl(instance->fds[0], PERF_EVENT_IOC_ID, &instance->id);
+    if (!family)
         ioctl(instance->fds[0], PERF_EVENT_IOC_ENABLE, 0);
+}
+
+/* A program may close every descriptor and open files of its own under the same numbers. Those must
+ * be neither read nor closed. */
+static bool is_still_ours(struct tmk_group_instance *instance)
+{
+    uint64_t id = 0;
+    if (instance->size == 0 || instance->lost)
+        return false;
+    ioctl(instance->fds[0], PERF_EVENT_IOC_ID, &id);
+    if (id != instance->id)
+        instance->lost = true;
+    return id == instance->id;
 }
 
 static hwloc_bitmap_t cpus_of(struct tmk_target target, const char *pmu)
@@ -95,16 +112,13 @@ bool tmk_group_open(struct tmk_group *group, const struct tmk_group_request *req
 static bool read_instance(struct tmk_group_instance *instance, uint64_t words[MOST_WORDS])
 {
     size_t count = FIRST_COUNT_WORD + instance->size;
-    bool fresh = false;
-    if (!instance->lost) {
-        ssize_t length = read(instance->fds[0], words, count * sizeof *words);
-        bool is_ours = length >= (ssize_t)(FIRST_COUNT_WORD * sizeof *words) &&
-                       words[SIZE_WORD] == (size_t)length / sizeof *words - FIRST_COUNT_WORD;
-        /* A CPU that goes offline breaks its groups up; so does, briefly, a child that exits. */
-        fresh = is_ours && words[SIZE_WORD] == instance->size;
-        if (!is_ours && (length >= 0 || errno != ECHILD))
-            instance->lost = true;
-    }
+    ssize_t length = -1;
+    /* ECHILD passes once a child has finished exiting. */
+    for (int attempt = 0; attempt < 1000 && is_still_ours(instance); attempt++)
+        if ((length = read(instance->fds[0], words, count * sizeof *words)) >= 0 || errno != ECHILD)
+            break;
+    /* A CPU that goes offline breaks its groups up, and they then read short. */
+    bool fresh = length == (ssize_t)(count * sizeof *words);
     for (size_t i = 0; i < count; i++)
         if (fresh)
             atomic_store_explicit(&instance->last[i], words[i], memory_order_relaxed);
@@ -133,7 +147,7 @@ void tmk_group_read(struct tmk_group *group, struct tmk_group_sample *sample)
 void tmk_group_pause(struct tmk_group *group, bool paused)
 {
     for (size_t i = 0; i < group->instance_count; i++)
-        if (group->instances[i].size > 0 && !group->instances[i].lost)
+        if (is_still_ours(&group->instances[i]))
             ioctl(group->instances[i].fds[0],
                   paused ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE, 0);
 }
@@ -143,8 +157,8 @@ void tmk_group_close(struct tmk_group *group, bool forked)
     for (size_t i = 0; i < group->count && !forked; i++)
         tmk_perf_unmap(group->pages[i], 0);
     for (size_t i = 0; i < group->instance_count; i++)
-        for (size_t member = group->instances[i].size; member-- > 0;)
-            if (!group->instances[i].lost)
+        if (is_still_ours(&group->instances[i]))
+            for (size_t member = group->instances[i].size; member-- > 0;)
                 tmk_descriptor_close(group->instances[i].fds[member]);
     free(group->instances);
 }

@@ -12,7 +12,7 @@ enum { TMK_GROUP_LIMIT = 24 };
 struct tmk_group_request {
     struct perf_event_attr attrs[TMK_GROUP_LIMIT];
     size_t count;
-    size_t mapped;   /* how many of the first events get a page; for the calling thread only */
+    bool mapped;     /* each event gets its page, if the target is the calling thread */
     const char *pmu; /* if not NULL, a target of CPUs takes only those of this PMU */
 };
 

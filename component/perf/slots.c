@@ -4,8 +4,10 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { EXTENDED_TYPE_SHIFT = 32, ARM_USER_ACCESS = 1 << 1 };
+enum { TOPDOWN_SLOTS = 0x400, TOPDOWN_METRICS = 0x8000 };
 
 static const struct tmk_target self = {.kind = TMK_TARGET_SELF};
 static struct tmk_core_kinds kinds;
@@ -54,6 +56,24 @@ static unsigned kinds_of(const struct perf_event_attr *attr)
     return is_generic(attr) || attr->type == PERF_TYPE_RAW ? (1U << kinds.count) - 1 : 0;
 }
 
+/* Intel derives the topdown-* events from `slots`, which must lead their group. */
+static bool is_slots(const struct tmk_core_event *event)
+{
+    return event->may_be_topdown && event->event.attr.config == TOPDOWN_SLOTS;
+}
+
+static bool is_topdown(const struct tmk_core_event *event)
+{
+    return is_slots(event) ||
+           (event->may_be_topdown && (event->event.attr.config & ~0x700ULL) == TOPDOWN_METRICS);
+}
+
+static struct perf_event_attr slots_like(struct perf_event_attr attr)
+{
+    attr.config = TOPDOWN_SLOTS;
+    return attr;
+}
+
 enum tmk_claim tmk_core_claim(const char *name, struct tmk_counter *counter,
                               char reason[TMK_REASON_SIZE])
 {
@@ -61,15 +81,22 @@ enum tmk_claim tmk_core_claim(const char *name, struct tmk_counter *counter,
     enum tmk_claim claim = tmk_perf_encode(name, &event, reason);
     if (claim != TMK_CLAIM_TAKEN)
         return claim;
-    unsigned wanted = kinds_of(&event.attr), working = 0;
-    for (size_t kind = 0; kind < kinds.count; kind++)
-        if (wanted >> kind & 1 && tmk_perf_try(on_kind(event.attr, kind), 0, -1, reason))
-            working |= 1U << kind;
-    if (wanted ? !working : !tmk_perf_try(event.attr, 0, -1, reason))
+    unsigned wanted = kinds_of(&event.attr);
+    struct tmk_core_event core = {.event = event};
+    for (size_t kind = 0; kind < kinds.count; kind++) {
+        if (!(wanted >> kind & 1))
+            continue;
+        core.may_be_topdown = !is_generic(&event.attr) && (event.attr.config & 0xff) == 0 &&
+                              tmk_pmu_has(kinds.pmus[kind].name, "events/slots");
+        struct perf_event_attr attr = on_kind(event.attr, kind);
+        if (tmk_perf_try(is_topdown(&core) ? slots_like(attr) : attr, 0, -1, reason))
+            core.kinds |= 1U << kind;
+    }
+    if (wanted ? !core.kinds : !tmk_perf_try(event.attr, 0, -1, reason))
         return TMK_CLAIM_UNAVAILABLE;
-    claim = tmk_perf_take(&event, counter, sizeof(struct tmk_core_event), reason);
+    claim = tmk_perf_take(&event, counter, sizeof core, reason);
     if (claim == TMK_CLAIM_TAKEN)
-        ((struct tmk_core_event *)counter->encoding)->kinds = working;
+        memcpy(counter->encoding, &core, sizeof core);
     return claim;
 }
 
@@ -78,24 +105,43 @@ static bool counts_on(const struct tmk_core_event *event, size_t kind)
     return !event->kinds || event->kinds >> kind & 1;
 }
 
+static const struct tmk_core_event *first_topdown(const struct tmk_slot *slot, size_t kind)
+{
+    for (size_t i = 0; i < slot->count; i++)
+        if (is_topdown(slot->events[i]) && counts_on(slot->events[i], kind))
+            return slot->events[i];
+    return NULL;
+}
+
+static bool is_follower(const struct tmk_core_event *event, size_t kind)
+{
+    return counts_on(event, kind) && !is_slots(event);
+}
+
 int tmk_slot_member(const struct tmk_slot *slot, size_t kind, size_t event)
 {
-    int member = 0;
+    if (!is_follower(slot->events[event], kind))
+        return counts_on(slot->events[event], kind) ? 0 : -1;
+    int member = first_topdown(slot, kind) != NULL;
     for (size_t i = 0; i < event; i++)
-        member += counts_on(slot->events[i], kind);
-    return counts_on(slot->events[event], kind) ? member : -1;
+        member += is_follower(slot->events[i], kind);
+    return member;
 }
 
 void tmk_slot_request(const struct tmk_slot *slot, size_t kind, struct tmk_target target,
                       struct tmk_group_request *request)
 {
     bool on_core = slot->events[0]->kinds != 0;
+    const struct tmk_core_event *topdown = first_topdown(slot, kind);
     request->count = 0;
-    request->mapped = on_core ? TMK_GROUP_LIMIT : 0;
+    request->mapped = on_core;
     request->pmu = on_core && kinds.count > 1 ? kinds.pmus[kind].name : NULL;
+    if (topdown)
+        request->attrs[request->count++] =
+            slots_like(tmk_perf_attr_in(&topdown->event, target.domain));
     for (size_t i = 0; i < slot->count; i++) {
         struct perf_event_attr attr = tmk_perf_attr_in(&slot->events[i]->event, target.domain);
-        if (counts_on(slot->events[i], kind))
+        if (is_follower(slot->events[i], kind))
             request->attrs[request->count++] = on_core ? on_kind(attr, kind) : attr;
     }
     /* A group on every kind of core tells time spent elsewhere from time lost to multiplexing. */
@@ -117,7 +163,7 @@ static bool runs_on(const struct tmk_slot *slot, size_t kind)
     struct tmk_group_sample sample;
     long watchdog;
     tmk_slot_request(slot, kind, self, &request);
-    request.mapped = 0;
+    request.mapped = false;
     if (kinds.count > 1 && tmk_read_number(&watchdog, "/proc/sys/kernel/nmi_watchdog") && watchdog)
         request.attrs[request.count++] = generic_attr(PERF_COUNT_HW_CPU_CYCLES, kind);
     bool runs = tmk_group_open(&group, &request, self);
@@ -138,7 +184,7 @@ static bool try_to_add(struct tmk_slot *slot, const struct tmk_counter *const *c
     struct tmk_slot larger = *slot;
     for (size_t i = 0; i < count; i++) {
         const struct tmk_core_event *event = counters[i]->encoding;
-        if (larger.count == TMK_GROUP_LIMIT - 1)
+        if (larger.count == TMK_GROUP_LIMIT - 2) /* room for `slots` and the stand-in */
             return false;
         if (event->kinds)
             larger.events[larger.count++] = event;

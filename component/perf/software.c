@@ -231,7 +231,7 @@ static void close_state(void *opaque, bool forked)
 static bool open_state(void *opaque, struct tmk_target target, struct tmk_reader_part *part)
 {
     const struct layout *layout = opaque;
-    struct tmk_group_request request = {.mapped = TMK_GROUP_LIMIT};
+    struct tmk_group_request request = {.mapped = true};
     struct state *state = calloc(1, sizeof *state);
     if (!state)
         return false;

@@ -1,0 +1,140 @@
+/* CSV and JSON lines, and the notes on what is missing. */
+#include "report/model.h"
+#include "report/text.h"
+#include "tools/top/show.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+static void add_gap(struct tmk_top_gaps *gaps, const char *reason, int column)
+{
+    size_t i = 0;
+    while (i < gaps->count && strcmp(gaps->gaps[i].reason, reason) != 0)
+        i++;
+    if (i == TMK_TOP_MOST_GAPS)
+        return;
+    if (i == gaps->count)
+        gaps->gaps[gaps->count++] = (struct tmk_top_gap){reason, 0};
+    gaps->gaps[i].columns |= 1U << column;
+}
+
+void tmk_top_find_gaps(const struct tmk_top *top, struct tmk_top_gaps *gaps)
+{
+    for (int column = TMK_TOP_GFLOPS; !top->has_pmu && column <= TMK_TOP_GHZ; column++)
+        add_gap(gaps, top->rows[0].figures[TMK_TOP_GHZ].reason, column);
+    for (const struct tmk_top_row *row = top->rows; row < top->rows + top->row_count; row++)
+        for (int column = 0; column < TMK_TOP_COLUMNS; column++)
+            if (tmk_top_shows(top, row, column) && row->figures[column].reason)
+                add_gap(gaps, row->figures[column].reason, column);
+}
+
+void tmk_top_put_gap(struct tmk_buffer *out, const struct tmk_top_gap *gap)
+{
+    const char *before = "n/a ";
+    for (int column = 0; column < TMK_TOP_COLUMNS; column++)
+        if (gap->columns >> column & 1) {
+            tmk_put_format(out, "%s%s", before, tmk_top_headings[column].title);
+            before = ", ";
+        }
+    tmk_put(out, ": ");
+    tmk_put_prose(out, gap->reason);
+}
+
+void tmk_top_put_cpus(struct tmk_buffer *out, const struct tmk_top_row *row)
+{
+    char *list = NULL;
+    if (hwloc_bitmap_list_asprintf(&list, row->cpus) < 0)
+        out->failed = true;
+    else
+        tmk_put(out, list);
+    free(list);
+}
+
+static double unix_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void put_marks(struct tmk_buffer *out, unsigned marks, const char *quote,
+                      const char *between)
+{
+    for (int bit = 0; bit < TMK_MARK_COUNT; bit++)
+        if (marks >> bit & 1)
+            tmk_put_format(out, "%s%s%s%s", quote, tmk_mark_names[bit], quote,
+                           marks >> bit > 1 ? between : "");
+}
+
+void tmk_top_put_csv_header(struct tmk_buffer *out, const struct tmk_top *top)
+{
+    tmk_put(out, "time,interval,scope,socket,core,cpus");
+    for (int column = 0; column < TMK_TOP_COLUMNS; column++)
+        if (tmk_top_shows(top, NULL, column))
+            tmk_put_format(out, ",%s,%s_marks", tmk_top_headings[column].key,
+                           tmk_top_headings[column].key);
+    tmk_put_char(out, '\n');
+}
+
+void tmk_top_put_csv(struct tmk_buffer *out, const struct tmk_top *top)
+{
+    double now = unix_time();
+    for (const struct tmk_top_row *row = top->rows; row < top->rows + top->row_count; row++) {
+        tmk_put_format(out, "%.3f,%.4f,%s,%d,", now, top->interval,
+                       row->core < 0 ? "socket" : "core", row->socket);
+        if (row->core >= 0)
+            tmk_put_integer(out, (uint64_t)row->core);
+        tmk_put(out, ",\"");
+        tmk_top_put_cpus(out, row);
+        tmk_put_char(out, '"');
+        for (int column = 0; column < TMK_TOP_COLUMNS; column++) {
+            const struct tmk_figure *figure = &row->figures[column];
+            if (!tmk_top_shows(top, NULL, column))
+                continue;
+            bool known = tmk_top_shows(top, row, column) && !figure->reason;
+            tmk_put_char(out, ',');
+            if (known)
+                tmk_put_rounded(out, figure->value);
+            tmk_put_char(out, ',');
+            put_marks(out, known ? figure->doubts : 0, "", " ");
+        }
+        tmk_put_char(out, '\n');
+    }
+}
+
+static void put_json_figure(struct tmk_buffer *out, const char *key,
+                            const struct tmk_figure *figure)
+{
+    tmk_put_format(out, ",\"%s\":{\"value\":", key);
+    if (figure->reason) {
+        tmk_put(out, "null,\"reason\":");
+        tmk_put_json_text(out, figure->reason, strlen(figure->reason));
+    } else {
+        tmk_put_rounded(out, figure->value);
+        tmk_put(out, figure->doubts ? ",\"marks\":[" : "");
+        put_marks(out, figure->doubts, "\"", ",");
+        tmk_put(out, figure->doubts ? "]" : "");
+    }
+    tmk_put_char(out, '}');
+}
+
+void tmk_top_put_json(struct tmk_buffer *out, const struct tmk_top *top)
+{
+    tmk_put_format(out, "{\"time\":%.3f,\"interval\":%.4f,\"sockets\":[", unix_time(),
+                   top->interval);
+    const struct tmk_top_row *end = top->rows + top->row_count;
+    for (const struct tmk_top_row *row = top->rows; row < end; row++) {
+        tmk_put_format(out, "{\"%s\":%d,\"cpus\":\"", row->core < 0 ? "socket" : "core",
+                       row->core < 0 ? row->socket : row->core);
+        tmk_top_put_cpus(out, row);
+        tmk_put_char(out, '"');
+        for (int column = 0; column < TMK_TOP_COLUMNS; column++)
+            if (tmk_top_shows(top, row, column))
+                put_json_figure(out, tmk_top_headings[column].key, &row->figures[column]);
+        tmk_put(out, row->core < 0     ? ",\"cores\":["
+                     : row + 1 == end  ? "}]}"
+                     : row[1].core < 0 ? "}]},"
+                                       : "},");
+    }
+    tmk_put(out, "]}\n");
+}
