@@ -24,11 +24,11 @@ enum word {
 static const struct {
     const char *name, *unit, *description;
 } events[EVENTS] = {
-    {"instrumented::flops_dp", "", "double-precision operations in instrumented code"},
-    {"instrumented::flops_sp", "", "single-precision operations in instrumented code"},
-    {"instrumented::flops_vector", "", "operations of vector instructions in instrumented code"},
-    {"instrumented::bytes_read", "bytes", "loaded by instrumented code; not DRAM traffic"},
-    {"instrumented::bytes_written", "bytes", "stored by instrumented code; not DRAM traffic"}};
+    {"instrumented::flops_dp", "FLOP", "double-precision operations in instrumented code"},
+    {"instrumented::flops_sp", "FLOP", "single-precision operations in instrumented code"},
+    {"instrumented::flops_vector", "FLOP", "operations of vector instructions in instrumented code"},
+    {"instrumented::bytes_read", "B", "loaded by instrumented code; not DRAM traffic"},
+    {"instrumented::bytes_written", "B", "stored by instrumented code; not DRAM traffic"}};
 
 static const double negligible_share = 0.01;
 static const double most_unsure_share = 0.1; /* beyond it, the coverage is not known */

@@ -4,8 +4,6 @@
 source "${top_srcdir:?}/tests/lib.sh"
 export here=$top_srcdir/tests/instrument
 
-has_cpu_flag() { grep -qw "$1" /proc/cpuinfo; }
-
 # quietly COMMAND...: it must succeed, and leave nothing uninstrumented.
 quietly() {
     "$@" 2>messages || fail "$*: $(cat messages)"
@@ -20,4 +18,24 @@ against_oracle() {
     quietly tallymark instrument "$@" -w "${link[@]}" -o instrumented.so
     echo -n "$*: "
     "$top_builddir/tests/instrument/oracle" ./plain.so ./instrumented.so || fail "$*"
+}
+
+# What a program needs to use the markers from the build tree.
+read -ra markers <<<"-I$top_srcdir/markers -I$top_builddir/fortran -L$top_builddir/.libs ${LDFLAGS-} -ltallymark"
+export markers
+
+# measure COMMAND...: leaves its profile in profile.json and its table in table.
+measure() {
+    rm -f profile.json
+    TALLYMARK_OUTPUT=profile.json "$@" >output 2>table || fail "$*: $(cat table)"
+}
+
+# expect_exact REGION FLOPS
+expect_exact() {
+    expect_json profile.json "row(\"$1\").flops.sources.instrumented | .value == $2 and .marks == null"
+}
+
+# expect_lower_bound REGION CONDITION
+expect_lower_bound() {
+    expect_json profile.json "row(\"$1\").flops.sources.instrumented | .marks == [\"lower-bound\"] and ($2)"
 }

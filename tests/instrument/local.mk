@@ -6,7 +6,8 @@ check_PROGRAMS += tests/instrument/oracle
 tests_instrument_oracle_LDADD = libcomponent.la -lZydis
 tests_instrument_oracle_LDFLAGS = -export-dynamic
 
-slow_tests += tests/instrument/differential.sh tests/instrument/subjects.sh \
+quick_tests += tests/instrument/counts.sh tests/instrument/coverage.sh
+slow_tests += tests/instrument/launcher.sh tests/instrument/differential.sh tests/instrument/subjects.sh \
 	tests/instrument/lapack.sh
 
 EXTRA_PROGRAMS += tests/instrument/race

@@ -216,15 +216,29 @@ static int translate(struct job *job, int input)
     return status;
 }
 
+/* Runs another part of the compiler. Link-time optimisation runs gcc again, with these options. */
+static int pass_on(const char *self, char **command)
+{
+    const char *options = getenv("COLLECT_GCC_OPTIONS");
+    char *more;
+    if (options && strstr(basename(command[0]), "collect2") &&
+        asprintf(&more, "%s '-wrapper' '%s," TMK_WRAP "'", options, self) > 0) {
+        setenv("COLLECT_GCC_OPTIONS", more, true);
+        free(more);
+    }
+    return tmk_become(command);
+}
+
 int main(int argc, char **argv)
 {
     bool wraps = argc > 2 && !strcmp(argv[1], TMK_WRAP);
     if (wraps) {
+        const char *self = argv[0];
         argc -= 2;
         argv += 2;
         const char *name = basename(argv[0]), *last_word = strrchr(name, '-');
         if (strcmp(last_word ? last_word + 1 : name, "as") != 0)
-            return tmk_become(argv);
+            return pass_on(self, argv);
     }
     char *assembler = wraps ? tmk_find_program(argv[0]) : find_assembler();
     if (!assembler) {

@@ -145,7 +145,8 @@ static void read_label(struct reader *reader)
             begin_function(reader, symbol);
         symbol->function = reader->function;
     }
-    add(reader, TMK_LABEL)->symbol = symbol;
+    if (in_code(reader) || reader->token.by_hand)
+        add(reader, TMK_LABEL)->symbol = symbol;
 }
 
 /* The function or label in `jne .L3`, `call f@PLT`, `call *f@GOTPCREL(%rip)` or Intel's forms. */
