@@ -10,7 +10,8 @@
 #define TMK_LINK_VERSION 1 /* the note's type */
 #define TMK_NOTE_OWNER "tallymark"
 
-/* The last four bytes of the 8-byte no-op that starts a function which a pointer may reach. */
+/* The last four bytes of the 8-byte no-op that starts a function which a pointer may reach. Only
+ * `endbr64`, and then `push %rbp; mov %rsp,%rbp`, may come before it. */
 #define TMK_ENTRY_MARK 0x6b6d7401
 
 #define TMK_BRIEF_CALLEE 0 /* one that never takes long */

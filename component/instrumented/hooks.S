@@ -40,8 +40,8 @@
     restore r11, r10, r9, r8, rdi, rsi, rdx
 .endm
 
-/* Goes to `marked` if the function at rcx is instrumented. Each byte that it reads is implied by
- * the ones before, so it cannot run off the end of a mapping. */
+/* Goes to `marked` if the function at rcx is instrumented. It reads on only while the bytes so
+ * far cannot end a function, so it stays within the mapping. */
 .macro check_mark marked, unmarked
     cmpb $0xf3, (%rcx)
     jne 1f
@@ -50,7 +50,14 @@
     cmpl $0xfa1e0ff3, (%rcx) /* endbr64 */
     jne \unmarked
     add $4, %rcx
-1:  cmpb $0x0f, (%rcx)
+1:  cmpb $0x55, (%rcx) /* push %rbp */
+    jne 2f
+    cmpb $0x48, 1(%rcx)
+    jne \unmarked
+    cmpw $0xe589, 2(%rcx) /* mov %rsp, %rbp */
+    jne \unmarked
+    add $4, %rcx
+2:  cmpb $0x0f, (%rcx)
     jne \unmarked
     cmpw $0x1f0f, (%rcx)
     jne \unmarked

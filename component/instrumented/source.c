@@ -26,7 +26,8 @@ static const struct {
 } events[EVENTS] = {
     {"instrumented::flops_dp", "FLOP", "double-precision operations in instrumented code"},
     {"instrumented::flops_sp", "FLOP", "single-precision operations in instrumented code"},
-    {"instrumented::flops_vector", "FLOP", "operations of vector instructions in instrumented code"},
+    {"instrumented::flops_vector", "FLOP",
+     "operations of vector instructions in instrumented code"},
     {"instrumented::bytes_read", "B", "loaded by instrumented code; not DRAM traffic"},
     {"instrumented::bytes_written", "B", "stored by instrumented code; not DRAM traffic"}};
 
@@ -65,7 +66,7 @@ static enum tmk_claim claim(const char *event, struct tmk_counter *counter,
     if (!is_wanted()) {
         tmk_refuse(reason,
                    "no code is instrumented: compile and link with `tallymark instrument COMPILER` "
-                           "(for a library that is loaded late, also set TALLYMARK_INSTRUMENTED=1)");
+                   "(for a library that is loaded late, also set TALLYMARK_INSTRUMENTED=1)");
         return TMK_CLAIM_UNAVAILABLE;
     }
     counter->scope = TMK_SCOPE_THREAD;

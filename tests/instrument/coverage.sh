@@ -20,6 +20,10 @@ expect_exact many "2 * $n / 30"
 expect_lower_bound sines '.value == 0'
 expect_lower_bound x87 '.coverage == null'
 
+quietly tallymark instrument "${caller[@]}" -O0 -fcf-protection -o counted/unoptimised
+measure env "LD_LIBRARY_PATH=counted:$LD_LIBRARY_PATH" counted/unoptimised
+expect_exact 'own pointer' "2 * $n"
+
 measure env "LD_LIBRARY_PATH=plain:$LD_LIBRARY_PATH" counted/caller
 for region in 'own pointer' callback/within afterwards; do expect_exact "$region" "2 * $n"; done
 expect_lower_bound direct '.value == 0 and .coverage < 0.9'

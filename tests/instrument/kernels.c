@@ -152,12 +152,23 @@ static double interpreter(const struct data *data)
     double x = 1, y = 0;
     for (int i = 0; i < 30000 * data->one; i++) {
         switch (data->indices[i] % 6) {
-        case 0: x += data->b[i]; break;
-        case 1: x *= data->c[i]; break;
-        case 2: y -= x; break;
-        case 3: y = y * 0.5 + 1; break;
-        case 4: data->a[i] = y; break;
-        default: x = data->b[i] - 2;
+        case 0:
+            x += data->b[i];
+            break;
+        case 1:
+            x *= data->c[i];
+            break;
+        case 2:
+            y -= x;
+            break;
+        case 3:
+            y = y * 0.5 + 1;
+            break;
+        case 4:
+            data->a[i] = y;
+            break;
+        default:
+            x = data->b[i] - 2;
         }
     }
     return x + y;
@@ -194,7 +205,7 @@ const struct kernel kernels[] = {{"triad in L1", triad_in_l1},
                                  {"short inner loops", short_loops},
                                  {"branchy: limiter", limiter},
                                  {"branchy: boundaries", boundaries},
-{"branchy: sort", shell_sort},
+                                 {"branchy: sort", shell_sort},
                                  {"branchy: switch", interpreter},
                                  {"calls of exp", exponentials},
                                  {"calls of a small function", small_calls},

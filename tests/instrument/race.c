@@ -60,10 +60,12 @@ int main(int argc, char **argv)
                 with = fmin(with, time_once(&counted[count], &data));
         }
         CHECK(*bytes > before);
-        printf("  %-28s %9.1f us plain %6.2f times\n", plain[count].name, without / 1e3, with / without);
+        printf("  %-28s %9.1f us plain %6.2f times\n", plain[count].name, without / 1e3,
+               with / without);
         logarithms += log(with / without);
         worst = fmax(worst, with / without);
     }
-    printf("  geometric mean %.2f (target 1.10), worst %.2f (target 1.3)\n", exp(logarithms / count), worst);
+    printf("  geometric mean %.2f (target 1.10), worst %.2f (target 1.3)\n",
+           exp(logarithms / count), worst);
     return 0;
 }

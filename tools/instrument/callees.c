@@ -35,7 +35,8 @@ bool tmk_is_brief(const struct tmk_symbol *function)
     const char *name = function->name;
     size_t length = strlen(name);
     return !function->function && !function->alias_of &&
-           tmk_is_among(name, length - (name[length - 1] == 'f' && strcmp(name, "erf") != 0), names);
+           tmk_is_among(name, length - (name[length - 1] == 'f' && strcmp(name, "erf") != 0),
+                        names);
 }
 
 bool tmk_is_started_by_runtime(const struct tmk_symbol *function)

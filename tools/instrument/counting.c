@@ -134,7 +134,8 @@ static int crossing(const struct tmk_nest *nest, int index, const struct tmk_edg
 
 static bool is_zero_after(const struct tmk_basic_block *block, int number)
 {
-    for (const struct tmk_instruction *each = block->end; !block->closed && each > block->instructions;) {
+    for (const struct tmk_instruction *each = block->end;
+         !block->closed && each > block->instructions;) {
         const struct tmk_effects *effects = (--each)->effects;
         if (effects->system || effects->writes & 1U << number)
             return effects->zeroes;

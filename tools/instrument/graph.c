@@ -283,6 +283,21 @@ static bool red_zone_is_free(const struct tmk_graph *graph)
     return calls || !may_reach;
 }
 
+static bool is_encoded_as(const struct tmk_instruction *instruction, const char *bytes)
+{
+    const struct tmk_encoding *encoding = instruction->first->encoding;
+    return instruction->whole && !instruction->first->by_hand && encoding->size == strlen(bytes) &&
+           !memcmp(encoding->bytes, bytes, encoding->size);
+}
+
+static struct tmk_instruction *skip_prologue(const struct tmk_basic_block *entry)
+{
+    struct tmk_instruction *first = entry->instructions;
+    bool makes_frame = entry->end - first >= 2 && is_encoded_as(first, "\x55") &&
+                       is_encoded_as(first + 1, "\x48\x89\xe5");
+    return makes_frame ? first + 2 : first;
+}
+
 /* Upper bounds, so that blocks and instructions never move. */
 static void allocate(struct builder *builder, const struct tmk_statement *first,
                      const struct tmk_statement *end)
@@ -334,6 +349,7 @@ struct tmk_graph *tmk_graph_build(struct tmk_listing *listing, struct tmk_functi
         if (!connect_block(&builder, block))
             return NULL;
     add_up_work(graph);
+    graph->after_prologue = skip_prologue(graph->blocks);
     graph->red_zone_is_free = red_zone_is_free(graph);
     return graph;
 }

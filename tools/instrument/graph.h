@@ -46,8 +46,11 @@ struct tmk_basic_block {
 struct tmk_graph {
     struct tmk_function *function;
     struct tmk_basic_block *blocks, *end; /* in the order of the text */
-    bool has_escaping_labels;             /* so a computed jump may stay within the function */
-    bool red_zone_is_free;                /* the function keeps nothing below the stack pointer */
+    /* The first instruction after `push %rbp; mov %rsp,%rbp`, which debuggers look for at the
+     * start. If the function starts otherwise, its first one. */
+    struct tmk_instruction *after_prologue;
+    bool has_escaping_labels; /* so a computed jump may stay within the function */
+    bool red_zone_is_free;    /* the function keeps nothing below the stack pointer */
 };
 
 /* NULL, with the function's refusal set, if its code is not understood. */

@@ -20,7 +20,12 @@ static const char *const missing = "this tallymark was built without the Zydis 4
 static const char *const missing = NULL;
 #endif
 
-enum family { FAMILY_UNKNOWN, FAMILY_GNU, FAMILY_GNU_WITH_FIXED_AS /* it ignores -B */, FAMILY_LLVM };
+enum family {
+    FAMILY_UNKNOWN,
+    FAMILY_GNU,
+    FAMILY_GNU_WITH_FIXED_AS /* it ignores -B */,
+    FAMILY_LLVM
+};
 
 static bool is_named(const char *path, const char *names)
 {
@@ -54,14 +59,15 @@ static enum family family_of(char *compiler, const char *path)
     tmk_program_output(question, answer, sizeof answer);
     if (strstr(answer, "COLLECT_GCC="))
         return strstr(answer, " --with-as=") ? FAMILY_GNU_WITH_FIXED_AS : FAMILY_GNU;
-    return strstr(answer, "clang version") || strstr(answer, "flang") ? FAMILY_LLVM : FAMILY_UNKNOWN;
+    return strstr(answer, "clang version") || strstr(answer, "flang") ? FAMILY_LLVM
+                                                                      : FAMILY_UNKNOWN;
 }
 
 struct request {
     const char *prefixes; /* of -B */
     const char *target;   /* if it is not x86-64 */
     bool link_time;       /* -flto */
-    bool stops_early; /* before linking */
+    bool stops_early;     /* before linking */
 };
 
 static struct request read_request(struct tmk_pool *pool, char **words, const char *path)
@@ -81,7 +87,8 @@ static struct request read_request(struct tmk_pool *pool, char **words, const ch
             request.target = words[1];
         else if (tmk_is_among(word, strlen(word), "-flto -flto=* -fno-lto "))
             request.link_time = word[2] == 'l';
-        else if (tmk_is_among(word, strlen(word), "-c -S -E -M -MM -fsyntax-only -### --version -print-* -dump* "))
+        else if (tmk_is_among(word, strlen(word),
+                              "-c -S -E -M -MM -fsyntax-only -### --version -print-* -dump* "))
             request.stops_early = true;
     }
     if (request.target && tmk_starts_with(request.target, "x86_64"))
@@ -142,7 +149,8 @@ static int launch(struct tmk_pool *pool, char **words, int count, int compiler, 
         const char *refusal = tmk_link_through_assembly(pool, command, compiler + 2);
         if (!refusal)
             return 0;
-        fprintf(stderr, "tallymark instrument: the code of -flto is compiled unchanged, as %s\n", refusal);
+        fprintf(stderr, "tallymark instrument: the code of -flto is compiled unchanged, as %s\n",
+                refusal);
     }
     return tmk_become(command);
 }

@@ -20,7 +20,8 @@ static bool is_bitcode(const char *path)
 {
     char magic[4] = "";
     int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    bool found = pread(file, magic, sizeof magic, 0) > 0 && !memcmp(magic, "BC\xc0\xde", sizeof magic);
+    bool found =
+        pread(file, magic, sizeof magic, 0) > 0 && !memcmp(magic, "BC\xc0\xde", sizeof magic);
     close(file);
     return found;
 }
@@ -31,14 +32,17 @@ static bool is_optimised_in_link(const char *word, const char *before)
     if (word[0] == '-' || tmk_is_among(before, strlen(before), "-o -include -MF -MT -MQ "))
         return false;
     return is_bitcode(word) ||
-           (suffix && tmk_is_among(suffix, strlen(suffix),
-                                   ".c .i .cc .cp .cpp .cxx .c++ .C .ii .ll .f .F .for .f9* .F9* .f0* .F0* "));
+           (suffix &&
+            tmk_is_among(
+                suffix, strlen(suffix),
+                ".c .i .cc .cp .cpp .cxx .c++ .C .ii .ll .f .F .for .f9* .F9* .f0* .F0* "));
 }
 
 /* The start of the command, with room for `more` words. */
 static char **compiler_words(const struct link *link, int count, size_t more)
 {
-    return memcpy(TMK_NEW(link->pool, char *, count + more + 1), link->command, count * sizeof(char *));
+    return memcpy(TMK_NEW(link->pool, char *, count + more + 1), link->command,
+                  count * sizeof(char *));
 }
 
 static bool emit_assembly(const struct link *link)
@@ -115,7 +119,8 @@ const char *tmk_link_through_assembly(struct tmk_pool *pool, char **command, int
 {
     struct link link = {.pool = pool, .command = command, .first = first, .count = first};
     for (const char *word; (word = command[link.count]); link.count++)
-        if (tmk_is_among(word, strlen(word), "@* -Wl,@* -x* - -- ") || strstr(word, "whole-archive"))
+        if (tmk_is_among(word, strlen(word), "@* -Wl,@* -x* - -- ") ||
+            strstr(word, "whole-archive"))
             return "not all of its inputs can be told from the command";
 
     const char *temporary = getenv("TMPDIR");

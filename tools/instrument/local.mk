@@ -33,6 +33,9 @@ libinstrument_la_SOURCES = \
 	tools/instrument/symbols.c tools/instrument/writer.c tools/instrument/writer.h
 libinstrument_la_CPPFLAGS = $(AM_CPPFLAGS)
 libinstrument_la_LIBADD = -lZydis
+tests/fuzz/assembly.fuzzer: private CPPFLAGS += $(addprefix $(srcdir)/,$(filter %.c,$(libinstrument_la_SOURCES)))
+tests/fuzz/assembly.fuzzer: private tool_libraries = -lZydis
+tests/fuzz/assembly.fuzzer: $(libinstrument_la_SOURCES)
 
 # It runs for every file that is compiled, so it loads no library that it does not need.
 pkglibexec_PROGRAMS += tools/instrument/as

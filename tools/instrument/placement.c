@@ -1,5 +1,6 @@
 #include "tools/instrument/placement.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 /* Rough prices, in instructions. */
@@ -86,11 +87,15 @@ static double price_before(const struct tmk_instruction *instruction)
     return price_of_update(instruction->live) + (spills && instruction->follows_pop);
 }
 
-static void price_body(struct tmk_basic_block *block)
+static void price_body(const struct tmk_graph *graph, struct tmk_basic_block *block)
 {
-    /* Debuggers recognise a function's first instructions, so a later site wins a tie. */
-    block->site = block->instructions;
-    for (const struct tmk_instruction *each = block->instructions; each < block->end; each++)
+    block->site = block == graph->blocks ? graph->after_prologue : block->instructions;
+    if (block->site == block->end) {
+        block->site = block->instructions;
+        block->body.cost = DBL_MAX;
+        return;
+    }
+    for (const struct tmk_instruction *each = block->site; each < block->end; each++)
         if (!each->glued && price_before(each) <= price_before(block->site))
             block->site = each;
     const struct tmk_loop *loop = block->nest ? find_induction(block).loop : NULL;
@@ -220,7 +225,7 @@ void tmk_place_counting(struct tmk_pool *pool, struct tmk_graph *graph)
     struct tmk_edge **edges = TMK_NEW(pool, struct tmk_edge *, (1 + TMK_EXITS) * blocks);
     for (struct tmk_basic_block *block = graph->blocks; block < graph->end; block++) {
         if (block->instructions != block->end) {
-            price_body(block);
+            price_body(graph, block);
             edges[count++] = &block->body;
         }
         for (int exit = 0; exit < TMK_EXITS; exit++) {

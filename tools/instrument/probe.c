@@ -2,14 +2,11 @@
 
 #include <string.h>
 
-/* The records follow this in the object file, so that no more of its format matters. */
-static const char start_mark[] = "tallymark probe starts here";
-
 struct tmk_encoding *tmk_probe_write(struct tmk_listing *listing, FILE *out)
 {
     struct tmk_symbols seen = {.pool = &listing->pool}; /* `number` is a statement's index + 1 */
     struct tmk_encoding *first = NULL, **last = &first;
-    fprintf(out, ".text\n.ascii \"%s\"\n", start_mark);
+    fprintf(out, ".text\n.ascii \"%s\"\n", TMK_PROBE_MARK);
     for (size_t i = 0; i < listing->count; i++) {
         struct tmk_statement *statement = &listing->statements[i];
         if (statement->kind == TMK_LABEL || statement->kind == TMK_SETTING)
@@ -39,10 +36,11 @@ struct tmk_encoding *tmk_probe_write(struct tmk_listing *listing, FILE *out)
 bool tmk_probe_read(struct tmk_pool *pool, struct tmk_encoding *encodings, const uint8_t *object,
                     size_t size)
 {
-    const uint8_t *at = memmem(object, size, start_mark, strlen(start_mark)), *end = object + size;
+    const uint8_t *at = memmem(object, size, TMK_PROBE_MARK, strlen(TMK_PROBE_MARK)),
+                  *end = object + size;
     if (!at)
         return false;
-    at += strlen(start_mark);
+    at += strlen(TMK_PROBE_MARK);
     for (struct tmk_encoding *encoding = encodings; encoding; encoding = encoding->next) {
         if ((size_t)(end - at) < sizeof encoding->size)
             return false;

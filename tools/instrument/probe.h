@@ -6,6 +6,9 @@
 #include "tools/instrument/decode.h"
 #include "tools/instrument/listing.h"
 
+/* The records follow this in the object file, so that no more of its format matters. */
+#define TMK_PROBE_MARK "tallymark probe starts here"
+
 struct tmk_encoding {
     const uint8_t *bytes;
     uint32_t size;

@@ -20,7 +20,8 @@ int tmk_run_program(char *const command[], int input, int output, int errors);
 /* Replaces this process; returns only if that fails. */
 int tmk_become(char *const command[]);
 
-/* The start of what a command prints on either stream, without trailing white space; false if it fails. */
+/* The start of what a command prints on either stream, without trailing white space; false if it
+ * fails. */
 bool tmk_program_output(char *const command[], char *text, size_t size);
 
 /* The real path of the first program of that name in PATH which is not this one, or NULL. The

@@ -69,15 +69,21 @@ static FILE *instead_of(struct rewriter *rewriter, const struct tmk_statement *s
     return rewriter->writer.out;
 }
 
-static void write_entry_mark(struct rewriter *rewriter, const struct tmk_statement *first)
+/* Tells callers in other files, and callers through pointers, that the function counts. */
+static void write_entry_marks(struct rewriter *rewriter)
 {
-    struct tmk_writer *writer = before(rewriter, first);
-    const struct tmk_function *function = rewriter->graph->function;
-    if (!function->symbol->global && !function->symbol->mentioned)
+    const struct tmk_graph *graph = rewriter->graph;
+    const struct tmk_basic_block *entry = graph->blocks;
+    const struct tmk_symbol *symbol = graph->function->symbol;
+    if (!symbol->global && !symbol->mentioned)
         return;
-    tmk_write_twin_place(writer->out, function);
-    if (first != rewriter->graph->blocks->start)
-        fprintf(writer->out, ".long 0x841f0f,%d\n", TMK_ENTRY_MARK);
+    tmk_write_twin_place(before(rewriter, entry->start)->out, graph->function);
+    const struct tmk_statement *next = graph->after_prologue < entry->end
+                                           ? graph->after_prologue->first
+                                       : entry->ends_fragment ? NULL
+                                                              : entry[1].start;
+    if (next)
+        tmk_say(before(rewriter, next), "nopl %d(%%rax,%%rax)", TMK_ENTRY_MARK);
 }
 
 static void follow_lowered_stack(struct rewriter *rewriter,
@@ -201,7 +207,10 @@ static void write_detours(struct rewriter *rewriter, const struct tmk_basic_bloc
     }
 }
 
-static bool is_padded(const struct tmk_basic_block *block) { return block->start->kind == TMK_ALIGN; }
+static bool is_padded(const struct tmk_basic_block *block)
+{
+    return block->start->kind == TMK_ALIGN;
+}
 
 /* Added code shifts what follows it. A small loop that came to lie across one more cache line
  * would run much slower than the program's own, so it is moved to the next line. */
@@ -216,7 +225,8 @@ static void keep_loop_compact(struct rewriter *rewriter, const struct tmk_basic_
         if (block->body.counts && !(block->body.tally && block->body.tally->loop))
             size += TALLY_SIZE;
         for (const struct tmk_instruction *each = block->instructions; each < block->end; each++)
-            size += each->effects->flow == TMK_FLOW_BRANCH ? SHORT_JUMP_SIZE : each->effects->length;
+            size +=
+                each->effects->flow == TMK_FLOW_BRANCH ? SHORT_JUMP_SIZE : each->effects->length;
     }
     size_t longest_skip = (size - 1) % CACHE_LINE;
     if (size <= 2 * CACHE_LINE && longest_skip && block[-1].exits[TMK_TAKEN].to == first)
@@ -273,9 +283,7 @@ static void write_function(struct rewriter *rewriter, struct tmk_graph *graph)
     rewriter->first_label = writer->labels;
     writer->labels += 2 * (graph->end - first);
 
-    write_entry_mark(rewriter, first->instructions != first->end ? first->instructions->first
-                               : first->ends_fragment            ? first->start
-                                                                 : first[1].start);
+    write_entry_marks(rewriter);
     for (const struct tmk_basic_block *block = first; block < graph->end; block++) {
         if (block->ends_fragment) {
             write_fragment(rewriter, first, block);

@@ -2,7 +2,8 @@
 #include <algorithm>
 #include <cstdint>
 
-namespace {
+namespace
+{
 double total;
 void (*checkpoint)();
 

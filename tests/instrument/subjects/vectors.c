@@ -29,9 +29,9 @@ static void avx2(void)
 #if defined(__AVX2__) && defined(__FMA__)
     __m128i half = _mm_load_si128((const __m128i *)narrow);
     __m256i indices = _mm256_load_si256((const __m256i *)wide);
-    __m256d d = _mm256_fmaddsub_pd(_mm256_i32gather_pd(doubles, half, 8),
-                                   _mm256_broadcast_sd(doubles + 9),
-                                   _mm256_i64gather_pd(doubles, indices, 8));
+    __m256d d =
+        _mm256_fmaddsub_pd(_mm256_i32gather_pd(doubles, half, 8), _mm256_broadcast_sd(doubles + 9),
+                           _mm256_i64gather_pd(doubles, indices, 8));
     _mm256_maskstore_pd(doubles + 8, _mm256_set_epi64x(-1, 0, 0, -1), d);
     _mm_store_ps(floats + 8, _mm_fnmsub_ss(_mm256_i64gather_ps(floats, indices, 4),
                                            _mm_i64gather_ps(floats, _mm_set_epi64x(1, rounds), 4),
