@@ -11,7 +11,7 @@
 #include <pthread.h>
 #include <sched.h>
 
-enum { MOST_ACTORS = 8, SOCKETS = 2, WIDTH = 16, DEEPEST = 48, QUIET_MS = 8 };
+enum { MOST_ACTORS = 8, SOCKETS = 2, WIDTH = 16, DEEPEST = 48, QUIET_MS = 12 };
 enum { SOCKET_0 = 0x5, SOCKET_1 = 0xa, BOTH_SOCKETS = 0xf };
 
 struct actor {
@@ -32,7 +32,7 @@ static struct board {
     _Atomic uint64_t traffic[SOCKETS], samples, total;
     _Atomic int arrivals, signal_at_next_sample, finishes;
     /* By rank, and for the two outermost levels of regions; summed over sockets. */
-    struct tmk_figure figures[MOST_ACTORS][2];
+    struct tmk_figure figures[MOST_ACTORS][2], early[MOST_ACTORS];
     double by_socket[MOST_ACTORS][SOCKETS];
 } * board;
 
@@ -59,6 +59,14 @@ struct tmk_figure __wrap_tmk_reader_evaluate(const struct tmk_reader *reader, si
 {
     (void)reader;
     return (struct tmk_figure){.value = (double)words[metric]};
+}
+
+void __wrap_tmk_reader_peek(const struct tmk_reader *reader, uint64_t *words);
+void __wrap_tmk_reader_peek(const struct tmk_reader *reader, uint64_t *words)
+{
+    const struct actor *actor = (const struct actor *)reader;
+    words[0] = actor->misses;
+    tmk_sharing_peek(actor->part.state, words + 1);
 }
 
 static bool sample(void *context, uint64_t *totals)
@@ -168,7 +176,7 @@ static struct actor *enter_stage(int rank)
     own_cpus = play.cpus[rank];
     CHECK(tmk_sharing_open(sharing, (struct tmk_target){.kind = TMK_TARGET_SELF}, &actor->part));
     if (play.follows_core)
-        tmk_sharing_follow(actor->part.state, &(struct tmk_reader){0}, 0, 1);
+        tmk_sharing_follow(actor->part.state, (struct tmk_reader *)actor, 0, 1);
     move(actor, TMK_PLACE_OUTSIDE);
     return actor;
 }

@@ -86,8 +86,9 @@ check_ranks() {
             fail "$ranks ranks do not hold one set of counters: $(sort out | uniq -c)"
     done
 }
-if [[ -e $top_builddir/.libs/libtallymark-mpi.so ]]; then
-    (for_each_mpi check_ranks) || [[ $? == 77 ]]
+if [[ -e $top_builddir/.libs/libtallymark-mpi.so ]] && { use_mpi openmpi || use_mpi mpich; }; then
+    for_each_mpi check_ranks
+    cd "$scratch"
 fi
 
 echo "== selftest passes on these boxes, and fails when they count half as much"
@@ -128,7 +129,7 @@ for nodes in 1 2 4; do
 done
 
 echo "== a user who may not count whole CPUs"
-if [[ $EUID == 0 && $(</proc/sys/kernel/perf_event_paranoid) -gt 0 ]] && command -v setpriv; then
+if [[ $EUID == 0 && $(</proc/sys/kernel/perf_event_paranoid) -gt 0 ]] && command -v setpriv >/dev/null; then
     TALLYMARK_DAEMON=$scratch/none run setpriv --bounding-set=-perfmon,-sys_admin ./traffic together
     expect 'row("work") | .calls == 1 and .bytes.value == null'
     expect_text p.json 'perf_event_paranoid.*tallymarkd'

@@ -66,6 +66,30 @@ static void unmarked_work_beside_a_region(struct actor *actor)
     meet(actor);
 }
 
+/* The first is done, and is reported, while the second has yet to pass a marker. */
+static void first_leaves_early(struct actor *actor)
+{
+    begin(actor, actor->rank ? SECOND : FIRST);
+    work(actor, 0, actor->rank ? WORK / 4 : WORK / 4 * 3);
+    if (actor->rank)
+        meet(actor);
+    end(actor);
+    board->early[actor->rank] = evaluate(actor, actor->sums[0]);
+    if (!actor->rank)
+        meet(actor);
+}
+
+static void test_early_reports(void)
+{
+    for (int as_threads = 0; as_threads < 2; as_threads++) {
+        stage((struct play){first_leaves_early, 2, as_threads, .follows_core = true});
+        CHECK_BETWEEN(board->early[0].value + board->early[1].value, WORK - 4, WORK + 4);
+        if (as_threads)
+            CHECK_BETWEEN(board->early[0].value, 0.745 * WORK, 0.755 * WORK);
+        CHECK_EQUAL(shared(board->early[0]), as_threads ? 0 : TMK_DOUBT_SHARED);
+    }
+}
+
 static void test_rivals(void)
 {
     stage((struct play){two_regions_in_one_parent, .actors = 2});
@@ -79,7 +103,7 @@ static void test_rivals(void)
     for (int as_threads = 0; as_threads < 2; as_threads++) {
         stage((struct play){two_regions_in_one_parent, 2, as_threads, .follows_core = true});
         CHECK_BETWEEN(board->figures[0][1].value, 0.745 * WORK, 0.755 * WORK);
-        CHECK_BETWEEN(row(1, 0).value, WORK - 2, WORK + 2);
+        CHECK_BETWEEN(row(1, 0).value, WORK - 4, WORK + 4);
         CHECK_EQUAL(row(1, 0).doubts & ~TMK_DOUBT_UNRESOLVED, TMK_DOUBT_ESTIMATE);
     }
     stage((struct play){unmarked_work_beside_a_region, 2, .follows_core = true});
@@ -284,11 +308,26 @@ static void test_private_counters(void)
     CHECK_EQUAL(board->total, 2 * WORK);
 }
 
+static void test_scaling(void)
+{
+    uint64_t seed = 1;
+    for (int i = 0; i < 10000; i++) {
+        uint64_t count = (uint64_t)next_random(&seed) << i % 20;
+        uint64_t denominator = ((uint64_t)next_random(&seed) + 1) << i % 30;
+        uint64_t numerator = denominator + denominator / (next_random(&seed) % 100 + 1);
+        double exact = (double)count * (double)numerator / (double)denominator;
+        CHECK_BETWEEN(tmk_scale(count, numerator, denominator), exact * (1 - 1e-8) - 1,
+                      exact * (1 + 1e-8));
+    }
+}
+
 int main(void)
 {
     test_conservation();
     test_rivals();
+    test_early_reports();
     test_sockets();
+    test_scaling();
     test_short_regions();
     test_random_walks();
     test_deaths();

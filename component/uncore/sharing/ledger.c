@@ -24,6 +24,9 @@ static bool is_alive(const struct tmk_sharing *sharing, uint32_t seat)
     return seat == sharing->seat || tmk_node_memory_seat_taken(sharing->memory, seat);
 }
 
+/* A process holds a second seat for as long as it needs the counters. */
+static unsigned user_seat(uint32_t seat) { return SEAT_MASK + seat; }
+
 static void nap(long ns) { nanosleep(&(struct timespec){0, ns}, NULL); }
 
 static bool lock_unless_read_since(struct tmk_sharing *sharing, uint64_t oldest, bool patient)
@@ -96,7 +99,7 @@ static bool take_census(struct tmk_sharing *sharing, uint64_t now)
         TMK_SET(account->counts, false);
         atomic_store(&account->seat, 0);
     }
-    uint64_t payback = 4 * TMK_PAYBACK * tmk_since(tmk_clock_now(), now);
+    uint64_t payback = TMK_CENSUS_PAYBACK * tmk_since(tmk_clock_now(), now);
     uint64_t least = LEAST_CENSUS_MS * sharing->ticks_per_ms;
     /* Counted in living processes, so that being descheduled here does not put off the next one. */
     uint64_t most = least * TMK_GET(ledger->seats);
@@ -199,6 +202,7 @@ static void attach(struct tmk_sharing *sharing, struct tmk_node_memory *memory)
         sharing->spec.joined(sharing->spec.context, memory);
     sharing->seat = atomic_fetch_add(&sharing->ledger->seats, 1) % SEAT_MASK + 1;
     tmk_node_memory_take_seat(memory, sharing->seat);
+    tmk_node_memory_take_seat(memory, user_seat(sharing->seat));
 }
 
 static void start_ledger(void *context, struct tmk_node_memory *memory)
@@ -231,15 +235,15 @@ static void retire(void *context)
     for (uint32_t i = 0; i < TMK_GET(ledger->accounts_used); i++)
         if (TMK_GET(ledger->accounts[i].seat) == sharing->seat)
             TMK_SET(ledger->accounts[i].counts, false);
+    tmk_node_memory_leave_seat(sharing->memory, user_seat(sharing->seat));
     for (uint32_t seat = TMK_GET(ledger->seats); seat && is_last; seat--)
-        is_last = seat == sharing->seat || !is_alive(sharing, seat);
+        is_last = !tmk_node_memory_seat_taken(sharing->memory, user_seat(seat));
     if (is_last && locked && sharing->spec.finish) {
         TMK_SET(ledger->finished, true);
         sharing->spec.finish(sharing->spec.context);
     }
     if (locked)
         tmk_ledger_unlock(sharing);
-    tmk_node_memory_leave_seat(sharing->memory, sharing->seat);
 }
 
 /* False if the ledger was wound up by a process that has not quite gone yet. */

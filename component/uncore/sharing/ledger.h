@@ -23,9 +23,12 @@ enum {
     TMK_MOST_CPUS = 8192,
     TMK_MOST_SOCKETS = 64,
     TMK_LEVELS = 32,   /* regions nested deeper take turns in the last level */
-    TMK_PAYBACK = 256, /* a reading is paid for by this many times its cost in elapsed time */
     TMK_LINE = 128
 };
+
+/* The budget, which adds up to under 1%: each kind of work is paid for by this many times its cost
+ * in elapsed time. Routine readings are the job's, and readings at edges each thread's own. */
+enum { TMK_ROUTINE_PAYBACK = 512, TMK_EDGE_PAYBACK = 160, TMK_CENSUS_PAYBACK = 1024 };
 
 struct tmk_credit {
     _Atomic uint64_t inside, outside; /* earned in a region, and in none */

@@ -77,24 +77,28 @@ static uint64_t expected_length(struct sharer *sharer, uint64_t place)
     return visit & LENGTH_MASK ? UINT64_C(1) << (visit & LENGTH_MASK) : 0;
 }
 
+/* A long visit fades slowly, so a region that is long only now and then still gets sharp edges. */
 static void remember_length(struct sharer *sharer, uint64_t place, uint64_t length)
 {
-    unsigned bits = length < sharer->short_ticks ? 0 : 64 - __builtin_clzll(length | 1);
-    *visit_of(sharer, place) = short_visit(place) | (bits & LENGTH_MASK);
+    length = larger(length, expected_length(sharer, place) / 2);
+    unsigned bits = length < sharer->short_ticks ? 0 : 63 - __builtin_clzll(length | 1);
+    *visit_of(sharer, place) = short_visit(place) | bits;
 }
+
+static bool is_known_to_be_long(unsigned unlike_short) { return unlike_short - 1 < LENGTH_MASK; }
 
 static uint64_t period_of(const struct tmk_sharing *sharing)
 {
-    return larger(TMK_PAYBACK * TMK_GET(sharing->ledger->cost),
+    return larger(TMK_ROUTINE_PAYBACK * TMK_GET(sharing->ledger->cost),
                   sharing->ticks_per_ms / MOST_PERIODS_PER_MS);
 }
 
 /* At the edge of an interval of this length. The job renews its reading once a period; on top of
- * that a thread may spend 1/TMK_PAYBACK of its time on sharp edges, the longest regions first. */
+ * that a thread may spend 1/TMK_EDGE_PAYBACK of its time on sharp edges, the longest regions first. */
 static void consider_reading(struct tmk_sharing *sharing, _Atomic uint64_t *paid_until,
                              uint64_t now, uint64_t length)
 {
-    uint64_t cost = TMK_GET(sharing->ledger->cost), price = TMK_PAYBACK * cost;
+    uint64_t cost = TMK_GET(sharing->ledger->cost), price = TMK_EDGE_PAYBACK * cost;
     uint64_t age = tmk_since(now, atomic_load(&sharing->ledger->stamp));
     uint64_t period = period_of(sharing), tolerance = larger(cost, length / EDGE_SHARE);
     tolerance = larger(tolerance, sharing->ticks_per_ms / MOST_EPOCHS_PER_MS);
@@ -172,7 +176,7 @@ static void plan_ahead(struct sharer *sharer, uint64_t now)
     uint64_t cost = TMK_GET(sharing->ledger->cost), period = period_of(sharing);
     sharer->due = sharer->stamp + period > now ? sharer->stamp + period : now + period / 4;
     sharer->short_ticks = SHORT_COSTS * cost;
-    sharer->thrifty_until = tmk_since(TMK_GET(sharer->paid_until), BURST / 2 * TMK_PAYBACK * cost);
+    sharer->thrifty_until = tmk_since(TMK_GET(sharer->paid_until), BURST / 2 * TMK_EDGE_PAYBACK * cost);
     if (now >= sharer->affinity_due) {
         TMK_SET(sharer->account->socket, tmk_territory_claim(sharing));
         sharer->affinity_due = now + AFFINITY_MS * sharing->ticks_per_ms;
@@ -229,7 +233,8 @@ static void read_share(void *state, uint64_t now, uint64_t place, uint64_t *word
     if (__builtin_expect(TMK_GET(*sharer->ledger_stamp) == sharer->stamp && now < sharer->due, 1)) {
         uint64_t here = TMK_GET(account->path[depth]);
         if (depth && place == TMK_GET(account->path[depth - 1])) {
-            if (depth > sharer->framed && now - sharer->entered[depth] < sharer->short_ticks) {
+            if (depth > sharer->framed && now - sharer->entered[depth] < sharer->short_ticks &&
+                !is_known_to_be_long(*visit_of(sharer, here) ^ short_visit(here))) {
                 *visit_of(sharer, here) = short_visit(here);
                 TMK_SET(account->depth, depth - 1);
                 return;
@@ -239,7 +244,7 @@ static void read_share(void *state, uint64_t now, uint64_t place, uint64_t *word
                 return;
         } else if (place != TMK_PLACE_OUTSIDE && depth < TMK_LEVELS - 1) {
             unsigned unlike = *visit_of(sharer, place) ^ short_visit(place);
-            if (!unlike || (unlike > LENGTH_MASK && now < sharer->thrifty_until)) {
+            if (!unlike || (!is_known_to_be_long(unlike) && now < sharer->thrifty_until)) {
                 enter(sharer, depth + 1, now, place);
                 return;
             }
@@ -305,7 +310,7 @@ void tmk_sharing_peek(void *state, uint64_t *words)
     if (!origin)
         return;
     consider_reading(sharing, &sharing->peeks_paid_until, tmk_clock_now(),
-                     TMK_PAYBACK * TMK_GET(sharing->ledger->cost));
+                     TMK_EDGE_PAYBACK * TMK_GET(sharing->ledger->cost));
     uint64_t covered = atomic_load(sharer->ledger_stamp) - origin, clean = covered;
     if (TMK_GET(account->depth)) {
         const struct frame *outermost = &sharer->frames[sharer->framed ? 1 : 0];
