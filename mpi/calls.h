@@ -5,14 +5,14 @@
 
 #define CALL(name, n, bytes) EACH(name, n, false, false, bytes)
 #define PERSISTENT(name, n, bytes) EACH(name, n, false, true, bytes)
-#define BOTH_WIDTHS(name, n, persistent, bytes) \
+#define BOTH_WIDTHS(name, n, persistent, bytes)                                                    \
     EACH(name, n, false, persistent, bytes) EACH(name##_c, n, true, persistent, bytes)
 #define SIZED(name, n, bytes) BOTH_WIDTHS(name, n, false, bytes)
-#define THREE_FORMS(name, nonblocking, n, persistent_n, bytes) \
-    SIZED(name, n, bytes) \
+#define THREE_FORMS(name, nonblocking, n, persistent_n, bytes)                                     \
+    SIZED(name, n, bytes)                                                                          \
     SIZED(nonblocking, ONE_MORE(n), bytes) BOTH_WIDTHS(name##_init, persistent_n, true, bytes)
 #define SEND(name, nonblocking, n, bytes) THREE_FORMS(name, nonblocking, n, ONE_MORE(n), bytes)
-#define COLLECTIVE(name, nonblocking, n, bytes) \
+#define COLLECTIVE(name, nonblocking, n, bytes)                                                    \
     THREE_FORMS(name, nonblocking, n, ONE_MORE(ONE_MORE(n)), bytes)
 
 #define JOIN(a, b) a##b

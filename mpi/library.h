@@ -1,6 +1,6 @@
 /* The program's MPI library, found at run time. Nothing here is compiled against an mpi.h or linked
- * to an MPI, so one build serves Open MPI and every MPI with MPICH's binary interface, and it can be
- * preloaded into any program. */
+ * to an MPI, so one build serves Open MPI and every MPI with MPICH's binary interface, and it can
+ * be preloaded into any program. */
 #ifndef TMK_MPI_LIBRARY_H
 #define TMK_MPI_LIBRARY_H
 

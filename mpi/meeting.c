@@ -19,14 +19,13 @@ enum { DOUBT_POLLS = 20, DOUBT_POLL_NS = 50000000, SHORT_PATIENCE_S = 3 };
 struct meeting {
     const struct tmk_profile *final;
     uint64_t patience_ns;
-    bool handed_in, on_disk;
+    bool on_disk;
 };
 
 static enum tmk_roll call_roll(struct meeting *meeting)
 {
-    if (!meeting->handed_in)
+    if (!meeting->on_disk)
         meeting->on_disk = tmk_host_hand_in(meeting->final);
-    meeting->handed_in = true;
     return tmk_host_call_roll(true);
 }
 

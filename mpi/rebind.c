@@ -25,7 +25,8 @@ static void rebind(void *wrappers)
         return;
     count = 0;
     for (const char *name = wrapped; *name; name += strlen(name) + 1) {
-        redirections[count++] = (struct tmk_redirection){name, (void (*)(void))dlsym(wrappers, name)};
+        redirections[count++] =
+            (struct tmk_redirection){name, (void (*)(void))dlsym(wrappers, name)};
         /* MPI_NAME is an alias of PMPI_NAME, unless another profiler has taken it. */
         if (dlsym(RTLD_DEFAULT, name + 1) == dlsym(RTLD_DEFAULT, name) ||
             tmk_is_bypassed(name + 1, name))

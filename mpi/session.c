@@ -26,6 +26,12 @@ static int publish(struct tmk_profile *profile, const char *path)
     return tmk_host_publish(profile, path) ? 0 : TALLYMARK_ERROR_WRITE;
 }
 
+static void finish(bool saved)
+{
+    tmk_host_end_checkpoints(saved);
+    tmk_host_finish(saved);
+}
+
 static void part(struct tmk_profile *final, const char *why)
 {
     if (final)
@@ -47,7 +53,7 @@ static void report_job(void)
         if (result == TALLYMARK_ERROR_LIMIT)
             part(final, "MPI had no communicator left, so the ranks were merged through files.");
         else
-            tmk_host_finish(result == 0);
+            finish(result == 0);
     } else {
         part(final, "Not every rank answered at MPI_Finalize, so the ranks were merged through "
                     "files. Link tallymark-mpi into every program of the job, or start each with "

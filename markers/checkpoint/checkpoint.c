@@ -1,13 +1,14 @@
-/* A process's checkpoints from start to end: alone at first, then as a rank if it calls MPI_Init. */
+/* A process's checkpoints from start to end: alone at first, then as a rank if it calls MPI_Init.
+ */
 #include "markers/checkpoint/checkpoint.h"
 
 #include "component/job.h"
+#include "markers/checkpoint/folder.h"
 #include "markers/checkpoint/keeper.h"
 #include "markers/courtesy.h"
 #include "markers/observer.h"
 #include "markers/output.h"
 #include "markers/process.h"
-#include "report/file.h"
 #include "report/recover.h"
 
 #include <errno.h>
@@ -29,7 +30,7 @@ static struct {
     _Atomic enum stage stage;
     pid_t process;
     int rank;
-    char folder[PATH_MAX];
+    char folder[PATH_MAX], how_it_left[64];
     struct tmk_checkpoint_file file_when_alone; /* kept until the rank's own job has started */
     struct tmk_keeper keeper;
 } self;
@@ -149,7 +150,7 @@ void tmk_host_enrol(int rank, int job_size)
         return;
     if (self.stage == ARRIVED) {
         self.stage = ENROLLED;
-        tmk_checkpoint_remove(self.file_when_alone.path);
+        tmk_checkpoint_discard(&self.file_when_alone);
         begin(rank, job_size);
         if (tmk_host_enabled()) {
             node->state->measuring = true;
@@ -167,37 +168,43 @@ static bool whole_job_is_here(void)
     return (uint64_t)node->state->arrivals == self.keeper.job.job_size;
 }
 
-static void publish_node(void)
+static bool publish_node(void)
 {
     int ranks;
     struct tmk_profile *profile = tmk_node_collect(node, &ranks);
-    if (profile)
-        tmk_host_publish(profile, NULL);
+    bool saved = profile && tmk_host_publish(profile, NULL);
     tmk_profile_free(profile);
+    return saved;
 }
 
-static void point_to_checkpoints(const char *how)
+/* Only a node that holds the whole job knows enough for its table. */
+static void tell_user(bool on_disk)
 {
-    struct tmk_buffer line = {0};
-    tmk_put_format(&line, "tallymark: rank %d %s. For the table: tallymark report %s\n",
-                      self.rank, how, tmk_host_output_path());
-    tmk_write_stream(stderr, &line);
-    free(line.bytes);
+    if (whole_job_is_here()) {
+        if (publish_node())
+            tmk_checkpoint_discard(&node->state->file);
+    } else if (!on_disk) {
+        if (tmk_node_first_rank(node) == 0)
+            publish_node();
+    } else if (!tmk_checkpoint_mark(self.folder, self.keeper.job.job, TMK_CHECKPOINT_LEFT)) {
+        tmk_checkpoint_say("rank %d %s. For the table: tallymark report %s", self.rank,
+                           self.how_it_left, tmk_host_output_path());
+    }
 }
 
-/* Only a node that holds the whole job knows enough for its table. It keeps the pen meanwhile, so
- * that no other rank exits and has the launcher kill this one. */
-static void write_and_tell(const char *how)
+static void take_last_checkpoint(void)
 {
+    tmk_host_note("A rank %s.", self.how_it_left);
+    tmk_node_ring(node);
+    deposit_snapshot(TMK_EARLY_EXIT);
+    tmk_node_listen(node, false);
+    tmk_node_await_answers(node);
+    /* While this rank has the pen, no other exits and makes the launcher kill it. */
     if (!tmk_node_take_pen(node))
         return;
-    int error = tmk_node_write(node, &self.keeper.job);
-    if (!atomic_exchange(&node->state->told, true)) {
-        if (whole_job_is_here() || (error && tmk_node_first_rank(node) == 0))
-            publish_node();
-        else if (!error && !tmk_checkpoint_mark(self.folder, self.keeper.job.job, TMK_CHECKPOINT_LEFT))
-            point_to_checkpoints(how);
-    }
+    bool on_disk = !tmk_node_write(node, &self.keeper.job);
+    if (!atomic_exchange(&node->state->told, true))
+        tell_user(on_disk);
     tmk_node_drop_pen(node);
 }
 
@@ -205,54 +212,20 @@ void tmk_host_leave_early(const char *how)
 {
     if (!take_control())
         return;
-    struct tmk_courtesy saved;
-    tmk_step_in(&saved);
     if (self.stage == ENROLLED && node->state->measuring) {
+        struct tmk_courtesy saved;
+        tmk_step_in(&saved);
+        snprintf(self.how_it_left, sizeof self.how_it_left, "%s", how);
+        tmk_keeper_end_with(&self.keeper, take_last_checkpoint);
         self.stage = OVER;
-        tmk_keeper_stop(&self.keeper);
-        tmk_host_note("A rank %s.", how);
-        tmk_node_ring(node);
-        deposit_snapshot(TMK_EARLY_EXIT);
-        tmk_node_listen(node, false);
-        tmk_node_await_answers(node);
-        write_and_tell(how);
+        tmk_step_out(&saved);
     }
-    tmk_step_out(&saved);
     drop_control();
 }
 
-/* The job's files, by their names. */
-struct listing {
-    uint64_t ranks;
-    int nodes, first_rank;
-    bool apart, has_own;
-};
-
-static void list_file(void *context, const char *path, const struct tmk_checkpoint_name *name)
+static struct tmk_listing list_job(void)
 {
-    (void)path;
-    struct listing *listing = context;
-    if (name->job != self.keeper.job.job)
-        return;
-    listing->apart |= name->kind == TMK_CHECKPOINT_APART;
-    if (name->kind != TMK_CHECKPOINT_DATA)
-        return;
-    listing->ranks += (uint64_t)name->ranks;
-    listing->nodes++;
-    listing->has_own |= name->first_rank == tmk_node_first_rank(node);
-    if (name->first_rank < listing->first_rank)
-        listing->first_rank = name->first_rank;
-}
-
-static struct listing list_job(void)
-{
-    struct listing listing = {.first_rank = INT_MAX};
-    if (*self.folder) {
-        tmk_checkpoint_visit(self.folder, list_file, &listing);
-        if (listing.ranks < self.keeper.job.job_size)
-            tmk_checkpoint_visit_beside(self.folder, list_file, &listing);
-    }
-    return listing;
+    return tmk_folder_list(self.folder, &self.keeper.job, tmk_node_first_rank(node));
 }
 
 enum tmk_roll tmk_host_call_roll(bool on_disk)
@@ -262,12 +235,15 @@ enum tmk_roll tmk_host_call_roll(bool on_disk)
     if (whole_job_is_here())
         return TMK_ROLL_COMPLETE;
     /* With no name for the job, an earlier job's files would pass for its own. */
-    struct listing listing = on_disk && self.keeper.job.job ? list_job() : (struct listing){0};
+    struct tmk_listing listing =
+        on_disk && self.keeper.job.job ? list_job() : (struct tmk_listing){0};
+    if (listing.other_nodes)
+        node->state->measuring = true;
     if (listing.apart)
         return TMK_ROLL_APART;
     if (listing.ranks == self.keeper.job.job_size)
         return TMK_ROLL_COMPLETE;
-    if (listing.nodes > listing.has_own)
+    if (listing.other_nodes)
         return TMK_ROLL_SHORT;
     return node->state->arrivals < tmk_job()->local_size ? TMK_ROLL_SHORT_HERE : TMK_ROLL_UNKNOWN;
 }
@@ -300,18 +276,12 @@ void tmk_host_pause_checkpoints(void)
     drop_control();
 }
 
-static void remove_file(void *context, const char *path, const struct tmk_checkpoint_name *name)
-{
-    const bool *any_job = context;
-    if ((*any_job || name->job == self.keeper.job.job) && strcmp(path, node->state->file.path) != 0)
-        tmk_checkpoint_remove(path);
-}
-
 /* A path that the user chose is replaced by each job, and so are its checkpoints. A default path
  * never replaces anything. */
 static void clear_folder(void)
 {
-    tmk_checkpoint_visit(self.folder, remove_file, &(bool){!tmk_process.output_is_ours});
+    tmk_folder_clear(self.folder, self.keeper.job.job, !tmk_process.output_is_ours,
+                     node->state->file.path);
 }
 
 /* MPI_Finalize has returned, so every rank with tallymark has handed in. */
@@ -322,15 +292,14 @@ static void publish_from_files(void)
         publish_node();
         return;
     }
-    struct listing listing = list_job();
-    struct tmk_profile *profile = listing.first_rank == self.rank
-                                      ? tmk_profile_recover(node->state->file.path, error)
-                                      : NULL;
+    struct tmk_listing listing = list_job();
+    struct tmk_profile *profile =
+        listing.first_rank == self.rank ? tmk_profile_recover(node->state->file.path, error) : NULL;
     if (profile && tmk_host_publish(profile, NULL)) {
         clear_folder();
-        tmk_checkpoint_visit_beside(self.folder, remove_file, &(bool){false});
+        tmk_folder_clear_beside(self.folder, self.keeper.job.job, node->state->file.path);
         /* Last, or another node could take itself for the lowest. */
-        tmk_checkpoint_remove(node->state->file.path);
+        tmk_checkpoint_discard(&node->state->file);
     }
     tmk_profile_free(profile);
 }
@@ -364,7 +333,7 @@ static void on_rank_exiting(int status)
     tmk_host_leave_early(how);
 }
 
-static void on_finish(bool saved)
+void tmk_host_end_checkpoints(bool saved)
 {
     if (!take_control())
         return;
@@ -374,8 +343,8 @@ static void on_finish(bool saved)
         if (saved && self.rank == 0 && *self.folder)
             clear_folder();
         if (stopped && tmk_node_take_pen(node)) {
-            if (saved && !node->state->closed)
-                tmk_checkpoint_remove(node->state->file.path);
+            if (saved)
+                tmk_checkpoint_discard(&node->state->file);
             node->state->closed = true;
             tmk_node_drop_pen(node);
         }
@@ -388,7 +357,7 @@ static void on_finish(bool saved)
 const struct tmk_observer tmk_checkpoint_observer = {
     .activated = on_activation,
     .rank_exiting = on_rank_exiting,
-    .finished = on_finish,
+    .finished = tmk_host_end_checkpoints,
 };
 
 static void on_main_thread_exit(void *unused)

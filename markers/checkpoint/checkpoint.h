@@ -34,6 +34,9 @@ TMK_EXPORT bool tmk_host_hand_in(const struct tmk_profile *final);
 /* Takes no more checkpoints: the ranks have met, and the profile is on its way. */
 TMK_EXPORT void tmk_host_pause_checkpoints(void);
 
+/* What tmk_host_finish does to checkpoints, for a rank with measuring off too. */
+TMK_EXPORT void tmk_host_end_checkpoints(bool saved);
+
 /* After tmk_host_hand_in: the lowest rank will publish what is on disk when it exits. */
 TMK_EXPORT void tmk_host_finish_apart(void);
 

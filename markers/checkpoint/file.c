@@ -1,21 +1,45 @@
 #include "markers/checkpoint/file.h"
 
+#include "report/file.h"
+#include "report/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 /* From this age on, a job's work is worth keeping through a failure of the node itself. */
 #define DURABLE_AFTER_NS UINT64_C(60000000000)
 
+void tmk_checkpoint_say(const char *format, ...)
+{
+    char text[PATH_MAX + TMK_ERROR_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    struct tmk_buffer line = {0};
+    tmk_put(&line, "tallymark: ");
+    tmk_put_prose(&line, text);
+    tmk_put_char(&line, '\n');
+    tmk_write_stream(stderr, &line);
+    free(line.bytes);
+}
+
+struct timespec tmk_checkpoint_deadline(int seconds_from_now)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += seconds_from_now;
+    return deadline;
+}
+
 uint64_t tmk_checkpoint_date_ns(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
+    struct timespec now = tmk_checkpoint_deadline(0);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
@@ -114,4 +138,10 @@ void tmk_checkpoint_remove(const char *path)
     snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
     unlink(path);
     rmdir(folder);
+}
+
+void tmk_checkpoint_discard(struct tmk_checkpoint_file *file)
+{
+    tmk_checkpoint_remove(file->path);
+    *file->path = '\0';
 }

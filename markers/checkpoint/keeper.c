@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define THREAD_NAME "tallymark"
+#define WARN_AFTER_NS UINT64_C(5000000000)
 #define LOOK_AROUND_NS UINT64_C(50000000)
 
 enum { STOP_PATIENCE_S = 10 };
@@ -62,6 +63,17 @@ static void answer(struct tmk_keeper *keeper)
         continue;
 }
 
+/* A short job says so under its table. A long one may be killed before it has any. */
+static void warn_once(struct tmk_keeper *keeper, int error)
+{
+    if (tmk_node_first_rank(&keeper->node) != 0 ||
+        atomic_exchange(&keeper->node.state->warned, true))
+        return;
+    tmk_checkpoint_say("cannot write checkpoints for %s: %s. If the job is killed, its figures may "
+                       "be lost.",
+                       tmk_host_output_path(), strerror(error));
+}
+
 /* The first rank to wake leads. It sets the next time before it starts, in case it dies. */
 static void lead_round(struct tmk_keeper *keeper, uint64_t due, uint64_t age_ns)
 {
@@ -74,8 +86,9 @@ static void lead_round(struct tmk_keeper *keeper, uint64_t due, uint64_t age_ns)
     answer(keeper);
     uint64_t before = thread_cpu_ns();
     tmk_node_await_answers(&keeper->node);
-    if (!keeper->stopping)
-        tmk_keeper_write(keeper);
+    int error = keeper->stopping ? 0 : tmk_keeper_write(keeper);
+    if (error && age_ns >= WARN_AFTER_NS)
+        warn_once(keeper, error);
     uint64_t cost = state->cost_ns + thread_cpu_ns() - before;
     uint64_t usual = tmk_schedule_usual_cost(atomic_exchange(&state->previous_cost_ns, cost), cost);
     state->due_ns = tmk_monotonic_ns() + tmk_schedule_next(&keeper->schedule, age_ns, usual);
@@ -91,6 +104,11 @@ static void *keep(void *argument)
                                    born + tmk_schedule_first(&keeper->schedule));
     for (;;) {
         uint32_t bell = tmk_node_bell(node);
+        if (keeper->last_errand) {
+            keeper->last_errand();
+            sem_post(&keeper->errand_done);
+            return NULL;
+        }
         if (keeper->stopping || (main_has_ended && !program_has_threads()))
             return NULL;
         uint64_t now = tmk_monotonic_ns(), due = node->state->due_ns;
@@ -119,13 +137,25 @@ bool tmk_keeper_stop(struct tmk_keeper *keeper)
         return true;
     keeper->stopping = true;
     tmk_node_nudge(&keeper->node);
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += STOP_PATIENCE_S;
+    struct timespec deadline = tmk_checkpoint_deadline(STOP_PATIENCE_S);
     /* When ours is the last thread, it is the one that runs the exit handlers. */
     keeper->running = !pthread_equal(keeper->thread, pthread_self()) &&
                       pthread_timedjoin_np(keeper->thread, NULL, &deadline);
     return !keeper->running;
+}
+
+void tmk_keeper_end_with(struct tmk_keeper *keeper, void (*errand)(void))
+{
+    if (!keeper->running || keeper->stopping || pthread_equal(keeper->thread, pthread_self())) {
+        errand();
+        return;
+    }
+    sem_init(&keeper->errand_done, 0, 0);
+    keeper->last_errand = errand;
+    tmk_node_nudge(&keeper->node);
+    struct timespec deadline = tmk_checkpoint_deadline(STOP_PATIENCE_S);
+    while (sem_timedwait(&keeper->errand_done, &deadline) && errno == EINTR)
+        continue;
 }
 
 void tmk_keeper_outlive_main(struct tmk_keeper *keeper)

@@ -102,9 +102,7 @@ void tmk_node_close(struct tmk_node *node)
 
 static bool take(pthread_mutex_t *mutex)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += LOCK_PATIENCE_S;
+    struct timespec deadline = tmk_checkpoint_deadline(LOCK_PATIENCE_S);
     int error = pthread_mutex_timedlock(mutex, &deadline);
     return !error || (error == EOWNERDEAD && !pthread_mutex_consistent(mutex));
 }
@@ -238,8 +236,8 @@ static struct tmk_profile *withdraw(struct tmk_node *node, int index)
     const struct slot *slot = &node->pool->slots[index];
     struct extent copy = slot->copies[slot->current];
     void *bytes = copy.size ? malloc(copy.size) : NULL;
-    bool read = bytes && pread(store_of(node), bytes, copy.size, (off_t)copy.offset) ==
-                             (ssize_t)copy.size;
+    bool read =
+        bytes && pread(store_of(node), bytes, copy.size, (off_t)copy.offset) == (ssize_t)copy.size;
     if (node->own)
         profile = tmk_profile_unpack(node->own, node->own_size, ignored);
     pthread_mutex_unlock(&node->pool->lock);
@@ -280,7 +278,8 @@ int tmk_node_write(struct tmk_node *node, const struct tmk_checkpoint_header *jo
         return ENOTDIR;
 
     struct tmk_profile *merged = tmk_node_collect(node, &name.ranks);
-    int error = merged ? tmk_checkpoint_write(&node->state->file, folder, name, job, merged) : ENOMEM;
+    int error =
+        merged ? tmk_checkpoint_write(&node->state->file, folder, name, job, merged) : ENOMEM;
     tmk_profile_free(merged);
     if (!error)
         pool->deposits_written = deposits;

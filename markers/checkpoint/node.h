@@ -14,9 +14,10 @@ struct tmk_node_state {
     _Atomic uint64_t due_ns;  /* when the next round starts; 0 until the first is planned */
     _Atomic uint64_t cost_ns; /* the CPU time of the latest round's dearest deposit */
     _Atomic uint64_t previous_cost_ns; /* of the whole round before */
-    _Atomic int arrivals;     /* processes that have this library */
-    _Atomic bool measuring;   /* any of them */
-    _Atomic bool told;        /* the user has heard that a rank left early */
+    _Atomic int arrivals;              /* processes that have this library */
+    _Atomic bool measuring;            /* any rank that this node knows of */
+    _Atomic bool told;                 /* the user has heard that a rank left early */
+    _Atomic bool warned;               /* and that checkpoints fail */
     /* These belong to whoever holds the pen. */
     bool closed; /* the job has its profile, so nothing more is written */
     struct tmk_checkpoint_file file;

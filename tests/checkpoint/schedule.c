@@ -22,7 +22,8 @@ static void check_parsing(void)
     CHECK_EQUAL(parsed("Off"), 0);
     CHECK_EQUAL(parsed("1e-12"), 0.001);
     CHECK_EQUAL(parsed("1e300"), 1e9);
-    static const char *const wrong[] = {"", "s", "-1", "nan", "inf", "1,5", "5 days", "1 2", "0x10"};
+    static const char *const wrong[] = {"",    "s",      "-1",  "nan", "inf",
+                                        "1,5", "5 days", "1 2", "0x10"};
     for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++)
         if (parsed(wrong[i]) != -1)
             FAIL("\"%s\" was accepted", wrong[i]);

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Checkpoints of a program without MPI.
 # shellcheck source=tests/mpi/lib.sh
-source "$top_srcdir/tests/mpi/lib.sh"
+source "${top_srcdir:?}/tests/mpi/lib.sh"
 ulimit -c 0
 $CC "${c_flags[@]}" "$top_srcdir/tests/checkpoint/serial_job.c" -o serial_job \
     "-L$top_builddir/.libs" -ltallymark
@@ -13,7 +13,8 @@ start() {
     ./serial_job "$@" 2>err &
     await recovers job.json "row(\"$1\").seconds.max > 0"
 }
-at_exit 'kill -KILL $(jobs -p) 2>/dev/null'
+kill_jobs() { jobs -p | xargs -r kill -KILL 2>/dev/null; }
+at_exit kill_jobs
 
 expect_recovered() {
     recover job.json

@@ -1,7 +1,7 @@
 #!/bin/bash
 # The cost of the MPI layer: a wrapped call, start-up, checkpoints and MPI_Finalize.
 # shellcheck source=tests/mpi/lib.sh
-source "$top_srcdir/tests/mpi/lib.sh"
+source "${top_srcdir:?}/tests/mpi/lib.sh"
 unset TALLYMARK_EVENTS
 
 calls() {
@@ -30,8 +30,8 @@ line "checkpoints, dearest rank over 15 s" "$(awk '$1 == "checkpoints" && $2 > m
 
 for _ in 1 2; do
     launch job.json -n 64 ./with 0
-    # From the last rank's call to the last rank's return from tallymark.
-    awk '$1 == "finalize" { if ($2 > called) called = $2; if ($3 > done) done = $3; cpu += $4 }
+    # From the first rank's call to the last rank's return from tallymark.
+    awk '$1 == "finalize" { if (!called || $2 < called) called = $2; if ($3 > done) done = $3; cpu += $4 }
         END { print done - called, cpu }' out >>finalize
 done
 expect_json job.json '.job.ranks == 64 and .job.complete and (.regions | length == 1001)'

@@ -24,7 +24,7 @@ static int after_tallymark(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void)comm, (void)key, (void)value, (void)extra;
     printf("finalize %f %f %f\n", finalize_called, now(CLOCK_MONOTONIC),
- now(CLOCK_THREAD_CPUTIME_ID) - cpu_at_finalize);
+           now(CLOCK_THREAD_CPUTIME_ID) - cpu_at_finalize);
     /* Tearing MPI down would take the CPU from ranks that are still in tallymark. */
     usleep(500000);
     return MPI_SUCCESS;

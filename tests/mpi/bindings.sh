@@ -1,7 +1,7 @@
 #!/bin/bash
 # mpif.h, use mpi and use mpi_f08 each give a job table, with every call counted once.
 # shellcheck source=tests/mpi/lib.sh
-source "$top_srcdir/tests/mpi/lib.sh"
+source "${top_srcdir:?}/tests/mpi/lib.sh"
 
 check() {
     command -v "$mpifort" >/dev/null || skip "$mpifort is not installed"
@@ -13,7 +13,7 @@ check() {
         launch $binding.json -n 2 ./binding
         expect_tables 3
         for profile in $binding.json mid-run.json; do
-            expect_json $profile 'row("exchange") |
+            expect_json "$profile" 'row("exchange") |
                 .ranks == 2 and .mpi_calls == 2 * 5 and .mpi_bytes == 2 * 8 * (5 + 3)'
         done
         expect_json $binding.json .job.complete

@@ -1,7 +1,7 @@
 #!/bin/bash
 # A job that ends early keeps its exit status, and leaves a profile marked incomplete.
 # shellcheck source=tests/mpi/lib.sh
-source "$top_srcdir/tests/mpi/lib.sh"
+source "${top_srcdir:?}/tests/mpi/lib.sh"
 ulimit -c 0
 all_there='.job.complete == false and row("common").flops.value == 3000 and
     (row("open") | .ranks == 3 and .seconds.min > 0)'

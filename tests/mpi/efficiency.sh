@@ -1,7 +1,7 @@
 #!/bin/bash
 # A planted imbalance gives the efficiencies that arithmetic predicts.
 # shellcheck source=tests/mpi/lib.sh
-source "$top_srcdir/tests/mpi/lib.sh"
+source "${top_srcdir:?}/tests/mpi/lib.sh"
 
 # Useful times of 1, 2, 3 and 4 units within 4; then of 1 unit each within 4.
 check() {

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Linking is all it takes for one table and one profile, whatever regions the ranks have.
 # shellcheck source=tests/mpi/lib.sh
-source "$top_srcdir/tests/mpi/lib.sh"
+source "${top_srcdir:?}/tests/mpi/lib.sh"
 
 check() {
     build scenarios

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Kills a job at 100 random moments. What is on disk always opens, and its numbers agree.
 # shellcheck source=tests/mpi/lib.sh
-source "$top_srcdir/tests/mpi/lib.sh"
+source "${top_srcdir:?}/tests/mpi/lib.sh"
 use_mpi mpich || use_mpi openmpi || skip "no MPI is installed"
 build scenarios
 export TALLYMARK_CHECKPOINT=0.001

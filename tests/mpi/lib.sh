@@ -17,9 +17,8 @@ libraries=("-L$top_builddir/.libs" -ltallymark-mpi -ltallymark)
 
 # use_mpi openmpi|mpich: sets mpi, mpicc, mpifort and mpirun, or fails if it is not installed.
 use_mpi() {
-    mpi=$1 mpicc=mpicc.$1 mpirun=mpirun.$1
     # shellcheck disable=SC2034
-    mpifort=mpifort.$1
+    mpi=$1 mpicc=mpicc.$1 mpifort=mpifort.$1 mpirun=mpirun.$1
     command -v "$mpicc" >/dev/null && command -v "$mpirun" >/dev/null
 }
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Every way of getting the library into a program, and every kind of program to get it into.
 # shellcheck source=tests/mpi/lib.sh
-source "$top_srcdir/tests/mpi/lib.sh"
+source "${top_srcdir:?}/tests/mpi/lib.sh"
 preload=$top_builddir/.libs/libtallymark-mpi.so
 minimal=("${c_flags[@]}" "$sources/minimal.c" "-Wl,--as-needed")
 neighbours=("${c_flags[@]}" "$sources/neighbours.c")

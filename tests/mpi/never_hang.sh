@@ -1,7 +1,7 @@
 #!/bin/bash
 # Ranks that differ, have measuring off, lack the library or are spawned never hang the job.
 # shellcheck source=tests/mpi/lib.sh
-source "$top_srcdir/tests/mpi/lib.sh"
+source "${top_srcdir:?}/tests/mpi/lib.sh"
 
 check() {
     build scenarios

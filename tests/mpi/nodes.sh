@@ -1,7 +1,7 @@
 #!/bin/bash
 # Jobs on three nodes, started the way a launcher starts them on a cluster.
 # shellcheck source=tests/mpi/cluster.sh
-source "$top_srcdir/tests/mpi/cluster.sh"
+source "${top_srcdir:?}/tests/mpi/cluster.sh"
 
 # launch_on_nodes PROFILE ARGUMENTS...: two ranks on each node.
 launch_on_nodes() { launch "$1" "$host_option" "$host_list" "${@:2}"; }
@@ -30,10 +30,16 @@ check() {
 
     # With none, they give up on it, and merge through files.
     TALLYMARK_CHECKPOINT=0 TALLYMARK_MPI_WAIT=0.2 launch_on_nodes apart.json -n 6 \
-        sh -c '[ "$(hostname)" = node3 ] && exec ./scenarios dawdle 1; exec ./scenarios common'
+        ./scenarios late 1
     expect_tables 1
     expect_text err 'Not every rank'
     expect_json apart.json "$whole"
+
+    # The first node has measuring off, so it has no checkpoint until it finds the others'.
+    launch_on_nodes off.json -n 2 env TALLYMARK_ENABLE=0 ./scenarios common \
+        : -n 4 ./scenarios late 1.2
+    expect_tables 1
+    expect_json off.json '.job.unmeasured_ranks == [0, 1] and row("common").ranks == 4'
 
     # No shared folder.
     launch_on_nodes local/job.json -n 6 ../with-local-disk ./scenarios late 0.3

@@ -47,7 +47,8 @@ static void differ(const char *unused)
         region("last alone", 7);
 }
 
-/* In "uneven" rank r works for r + 1 units. In "in turn" each works for one, while the rest wait. */
+/* In "uneven" rank r works for r + 1 units. In "in turn" each works for one, while the rest wait.
+ */
 static void imbalance(const char *unit)
 {
     MPI_Barrier(MPI_COMM_WORLD);
@@ -69,12 +70,6 @@ static void late(const char *seconds)
     common(NULL);
     if (rank == size - 1)
         pause_for(atof(seconds));
-}
-
-static void dawdle(const char *seconds)
-{
-    common(NULL);
-    pause_for(atof(seconds));
 }
 
 /* Any message of tallymark's would be taken by the wildcard receive, or spoil the sum. */
@@ -212,7 +207,7 @@ int main(int argc, char **argv)
     } scenarios[] = {{"common", common},   {"differ", differ},     {"imbalance", imbalance},
                      {"late", late},       {"wildcard", wildcard}, {"mid_run", mid_run},
                      {"threads", threads}, {"forks", forks},       {"spawn", spawn},
-                     {"leave", leave},     {"endless", endless}, {"dawdle", dawdle}};
+                     {"leave", leave},     {"endless", endless}};
     CHECK(argc > 1);
     program = argv[0];
     int provided, wanted = strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;

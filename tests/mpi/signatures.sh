@@ -1,7 +1,7 @@
 #!/bin/bash
 # Every wrapper has as many arguments as each MPI's own mpi.h declares.
 # shellcheck source=tests/mpi/lib.sh
-source "$top_srcdir/tests/mpi/lib.sh"
+source "${top_srcdir:?}/tests/mpi/lib.sh"
 
 check() {
     printf '#include "mpi/calls.h"\n#define EACH(name, n, ...) @ MPI_##name n\n#include "mpi/calls.def"\n' |

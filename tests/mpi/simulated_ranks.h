@@ -38,7 +38,8 @@ static double cpu_seconds(void)
 
 static struct tmk_profile *simulate_rank(struct simulated_rank *self, int rank);
 
-static bool simulated_send(const struct tmk_channel *channel, int to, const void *bytes, size_t size)
+static bool simulated_send(const struct tmk_channel *channel, int to, const void *bytes,
+                           size_t size)
 {
     struct simulated_rank *self = channel->context;
     CHECK(to == self->parent && self->sent < 2);

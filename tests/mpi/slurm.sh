@@ -1,7 +1,7 @@
 #!/bin/bash
 # A real Slurm with two nodes: a job started by srun, and one ended by scancel.
 # shellcheck source=tests/mpi/cluster.sh
-source "$top_srcdir/tests/mpi/cluster.sh"
+source "${top_srcdir:?}/tests/mpi/cluster.sh"
 PATH=$PATH:/usr/sbin
 need slurmctld slurmd srun scancel munged
 grep -qE '^ *0 +0 +4294967295' /proc/self/uid_map || skip "Slurm needs the real root to set groups"

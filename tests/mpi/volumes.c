@@ -1,4 +1,5 @@
-/* For 3 ranks. Each region is named "CALLS BYTES what", with the job's totals worked out by hand. */
+/* For 3 ranks. Each region is named "CALLS BYTES what", with the job's totals worked out by hand.
+ */
 #include "tallymark_mpi.h"
 #include "tests/check.h"
 
@@ -28,8 +29,8 @@ static void point_to_point(void)
     MPI_Type_commit(&strided);
     EACH_SENDS(48, MPI_Sendrecv(out, 1, strided, next, 0, in, 9, MPI_DOUBLE, previous, 0, WORLD,
                                 MPI_STATUS_IGNORE));
-    EACH_SENDS(20, MPI_Sendrecv_replace(out, 5, MPI_INT, next, 0, previous, 0, WORLD,
-                                        MPI_STATUS_IGNORE));
+    EACH_SENDS(
+        20, MPI_Sendrecv_replace(out, 5, MPI_INT, next, 0, previous, 0, WORLD, MPI_STATUS_IGNORE));
     EACH_SENDS(0, MPI_Send(out, 5, MPI_INT, MPI_PROC_NULL, 0, WORLD));
     EXPECT(9, 3 * 7 * 2, "Irecv, Ssend, Wait",
            MPI_Irecv(in, 7, MPI_SHORT, previous, 0, WORLD, &request),
@@ -41,14 +42,16 @@ static void point_to_point(void)
         /* The second round makes sends of the handles that were receives. */
         MPI_Request *sends = requests + (round == 1 ? 0 : PAIRS);
         MPI_Request *receives = requests + (round == 1 ? PAIRS : 0);
-        EXPECT(3 * 2 * 2 * PAIRS, 0, "persistent requests", for (int i = 0; i < PAIRS; i++) {
-            MPI_Send_init(out, round, MPI_DOUBLE, next, i, WORLD, &sends[i]);
-            MPI_Recv_init(in + 2 * i, round, MPI_DOUBLE, previous, i, WORLD, &receives[i]);
-        });
-        EXPECT(3 * 2 * 2, 3 * 2 * PAIRS * 8 * round, "Startall", for (int i = 0; i < 2; i++) {
-            MPI_Startall(2 * PAIRS, requests);
-            MPI_Waitall(2 * PAIRS, requests, MPI_STATUSES_IGNORE);
-        });
+        EXPECT(
+            3 * 2 * 2 * PAIRS, 0, "persistent requests", for (int i = 0; i < PAIRS; i++) {
+                MPI_Send_init(out, round, MPI_DOUBLE, next, i, WORLD, &sends[i]);
+                MPI_Recv_init(in + 2 * i, round, MPI_DOUBLE, previous, i, WORLD, &receives[i]);
+            });
+        EXPECT(
+            3 * 2 * 2, 3 * 2 * PAIRS * 8 * round, "Startall", for (int i = 0; i < 2; i++) {
+                MPI_Startall(2 * PAIRS, requests);
+                MPI_Waitall(2 * PAIRS, requests, MPI_STATUSES_IGNORE);
+            });
         for (int i = 0; i < 2 * PAIRS; i++)
             MPI_Request_free(&requests[i]);
     }

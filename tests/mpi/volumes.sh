@@ -1,7 +1,7 @@
 #!/bin/bash
 # Calls and bytes sent are exact for every family of MPI calls, also from several threads.
 # shellcheck source=tests/mpi/lib.sh
-source "$top_srcdir/tests/mpi/lib.sh"
+source "${top_srcdir:?}/tests/mpi/lib.sh"
 
 check() {
     build volumes
