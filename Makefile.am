@@ -21,7 +21,7 @@ include_HEADERS =
 pkgconfig_DATA =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = LICENSE docs scripts
+EXTRA_DIST = .clang-format .clang-tidy docs scripts
 
 # The two leaf folders, linked into the libraries and tools above them.
 noinst_LTLIBRARIES = libcomponent.la libreport.la
@@ -68,6 +68,7 @@ include $(srcdir)/tools/peak/local.mk
 include $(srcdir)/tools/run/local.mk
 include $(srcdir)/tools/local.mk
 include $(srcdir)/examples/local.mk
+include $(srcdir)/packaging/local.mk
 include $(srcdir)/tests/rigs/local.mk
 include $(srcdir)/tests/bench/local.mk
 include $(srcdir)/tests/fuzz/local.mk
@@ -90,7 +91,9 @@ tools/commands.def: Makefile
 substitute = $(MKDIR_P) $(@D) && sed -e 's|@prefix[@]|$(prefix)|g' -e 's|@libdir[@]|$(libdir)|g' \
 	-e 's|@bindir[@]|$(bindir)|g' -e 's|@sbindir[@]|$(sbindir)|g' \
 	-e 's|@includedir[@]|$(includedir)|g' -e 's|@datadir[@]|$(datadir)|g' \
-	-e 's|@VERSION[@]|$(VERSION)|g'
+	-e 's|@mandir[@]|$(mandir)|g' -e 's|@VERSION[@]|$(VERSION)|g'
+substitute_with_libraries = . ./libtallymark.la && $(substitute) \
+	-e "s|@private_libraries[@]|$$dependency_libs -pthread|"
 
 .PHONY: built-sources
 built-sources: config.h $(BUILT_SOURCES)

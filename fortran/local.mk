@@ -10,4 +10,8 @@ CLEANFILES += fortran/tallymark.mod fortran/module.o
 fortran/tallymark.mod: $(dist_module_DATA)
 	$(AM_V_GEN)$(MKDIR_P) fortran && cd fortran && \
 	  $(FC) $(AM_FCFLAGS) $(FCFLAGS) -c $(abs_srcdir)/fortran/tallymark.F90 -o module.o && touch tallymark.mod
+quick_tests += tests/fortran/module.sh
 endif
+
+slow_tests += tests/fortran/flang.sh
+EXTRA_DIST += tests/fortran/api.f90 tests/fortran/checks.sh tests/fortran/fixed.f

@@ -20,8 +20,7 @@ libtallymark_la_LDFLAGS = -version-info 0:0:0 -Wl,-Bsymbolic-functions -Wl,-z,no
 pkgconfig_DATA += markers/tallymark.pc
 EXTRA_DIST += markers/tallymark.pc.in
 CLEANFILES += markers/tallymark.pc
-markers/tallymark.pc: $(srcdir)/markers/tallymark.pc.in libtallymark.la
-	$(AM_V_GEN). ./libtallymark.la && \
-	  $(substitute) -e "s|@private_libraries[@]|$$dependency_libs -pthread|" $< >$@
+markers/tallymark.pc: $(srcdir)/markers/tallymark.pc.in libtallymark.la Makefile
+	$(AM_V_GEN)$(substitute_with_libraries) $< >$@
 
 include $(srcdir)/tests/markers/local.mk

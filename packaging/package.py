@@ -1,0 +1,44 @@
+# A Spack recipe. Copy it to packages/tallymark/ in a Spack repository, then from the folder of a
+# tallymark checkout: spack dev-build tallymark@main
+
+from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
+
+from spack.package import depends_on, license, requires, variant, version
+
+
+class Tallymark(AutotoolsPackage):
+    """Time, FLOP/s and memory bandwidth for each region of an MPI and OpenMP program."""
+
+    has_code = False
+
+    license("BSD-3-Clause")
+
+    version("main")
+
+    variant("mpi", default=True, description="One table for an MPI job")
+    variant("fortran", default=True, description="Compile the Fortran module")
+    variant("papi", default=True, description="PAPI's events as a source, and the SDE export")
+    variant("sampling", default=True, description="Functions and source lines for samples")
+
+    requires("platform=linux")
+
+    depends_on("c", type="build")
+    depends_on("cxx", type="build")
+    depends_on("fortran", type="build", when="+fortran")
+    for tool in ("autoconf", "automake", "libtool", "m4", "pkgconfig", "help2man"):
+        depends_on(tool, type="build")
+
+    depends_on("hwloc@2:")
+    depends_on("jansson@2.11:")
+    depends_on("libpfm4")
+    depends_on("mpi", when="+mpi")
+    depends_on("papi@7:+sde", when="+papi")
+    depends_on("elfutils", when="+sampling")
+
+    def configure_args(self) -> list[str]:
+        args: list[str] = self.with_or_without("mpi")
+        if self.spec.satisfies("+mpi"):
+            args.append(f"MPICC={self.spec['mpi'].mpicc}")
+        if self.spec.satisfies("~fortran"):
+            args.append("FC=no")
+        return args
