@@ -13,6 +13,11 @@ module tallymark
                         tallymark_error_unknown = -5, tallymark_error_not_measured = -6, &
                         tallymark_error_write = -7
 
+  integer, parameter :: tallymark_thread = 0, tallymark_cpu = 1, tallymark_all_cpus = 2
+  integer, parameter :: tallymark_estimate = 1, tallymark_lower_bound = 2, &
+                        tallymark_upper_bound = 4, tallymark_scaled = 8, &
+                        tallymark_incomplete = 16, tallymark_shared = 32, tallymark_unresolved = 64
+
   ! Two bind(c) types with the same name and components are one type, so this is mpi_f08's.
   type, bind(c), private :: MPI_Comm
     integer(c_int) :: MPI_VAL
@@ -67,6 +72,30 @@ module tallymark
   interface tallymark_report
     procedure tallymark_f_report
     procedure tallymark_f_print
+  end interface
+  interface tallymark_counter_open
+    procedure tallymark_f_counter_open
+  end interface
+  interface tallymark_counter_start
+    procedure tallymark_f_counter_start
+  end interface
+  interface tallymark_counter_stop
+    procedure tallymark_f_counter_stop
+  end interface
+  interface tallymark_counter_reset
+    procedure tallymark_f_counter_reset
+  end interface
+  interface tallymark_counter_free
+    procedure tallymark_f_counter_free
+  end interface
+  interface tallymark_counter_read
+    procedure tallymark_f_counter_read
+  end interface
+  interface tallymark_counter_describe
+    procedure tallymark_f_counter_describe
+  end interface
+  interface tallymark_counter_error
+    procedure tallymark_f_counter_error
   end interface
 
 #ifdef TALLYMARK_DISABLE
@@ -254,6 +283,77 @@ interface
     integer(c_int), intent(in) :: bytes
     integer(c_int), intent(out), optional :: status
     WHEN_OFF(if (present(status)) status = 0)
+  end subroutine
+
+  subroutine tallymark_f_counter_open(events, counter, scope, id, status)
+    use, intrinsic :: iso_c_binding, only: c_int
+    implicit none
+    character(len=*), intent(in) :: events
+    integer(c_int), intent(out) :: counter
+    integer(c_int), intent(in), optional :: scope, id
+    integer(c_int), intent(out), optional :: status
+    WHEN_OFF(counter = tallymark_error_not_measured)
+    WHEN_OFF(if (present(status)) status = tallymark_error_not_measured)
+  end subroutine
+
+  subroutine tallymark_f_counter_start(counter, status)
+    use, intrinsic :: iso_c_binding, only: c_int
+    implicit none
+    integer(c_int), intent(in) :: counter
+    integer(c_int), intent(out), optional :: status
+    WHEN_OFF(if (present(status)) status = 0)
+  end subroutine
+
+  subroutine tallymark_f_counter_stop(counter, status)
+    use, intrinsic :: iso_c_binding, only: c_int
+    implicit none
+    integer(c_int), intent(in) :: counter
+    integer(c_int), intent(out), optional :: status
+    WHEN_OFF(if (present(status)) status = 0)
+  end subroutine
+
+  subroutine tallymark_f_counter_reset(counter, status)
+    use, intrinsic :: iso_c_binding, only: c_int
+    implicit none
+    integer(c_int), intent(in) :: counter
+    integer(c_int), intent(out), optional :: status
+    WHEN_OFF(if (present(status)) status = 0)
+  end subroutine
+
+  subroutine tallymark_f_counter_free(counter, status)
+    use, intrinsic :: iso_c_binding, only: c_int
+    implicit none
+    integer(c_int), intent(in) :: counter
+    integer(c_int), intent(out), optional :: status
+    WHEN_OFF(if (present(status)) status = 0)
+  end subroutine
+
+  subroutine tallymark_f_counter_read(counter, values, capacity, count, coverage, marks, status)
+    use, intrinsic :: iso_c_binding, only: c_double, c_int
+    implicit none
+    integer(c_int), intent(in) :: counter, capacity
+    real(c_double), intent(out) :: values(capacity)
+    real(c_double), intent(out), optional :: coverage(capacity)
+    integer(c_int), intent(out), optional :: count, marks(capacity), status
+    WHEN_OFF(if (present(count)) count = 0)
+    WHEN_OFF(if (present(status)) status = tallymark_error_not_measured)
+  end subroutine
+
+  subroutine tallymark_f_counter_describe(counter, index, name, reason, status)
+    use, intrinsic :: iso_c_binding, only: c_int
+    implicit none
+    integer(c_int), intent(in) :: counter, index
+    character(len=*), intent(out) :: name
+    character(len=*), intent(out), optional :: reason
+    integer(c_int), intent(out), optional :: status
+    WHEN_OFF(name = '')
+    WHEN_OFF(if (present(status)) status = tallymark_error_not_measured)
+  end subroutine
+
+  subroutine tallymark_f_counter_error(text)
+    implicit none
+    character(len=*), intent(out) :: text
+    WHEN_OFF(text = 'tallymark is compiled out')
   end subroutine
 
   ! These two are in tallymark-mpi.

@@ -82,7 +82,7 @@ static void start(void)
         tmk_output_path(secure_getenv("TALLYMARK_OUTPUT"), program_invocation_short_name,
                         &tmk_process.output_is_ours);
     tmk_stay_loaded();
-    if (is_enabled() && make_plan() && tmk_start_threads() && !on_exit(at_exit, NULL) &&
+    if (is_enabled() && tmk_start_threads() && make_plan() && !on_exit(at_exit, NULL) &&
         !pthread_atfork(NULL, NULL, in_forked_child)) {
         tmk_redirect_thread_creation();
         tmk_redirect_openmp();

@@ -30,15 +30,17 @@ MAINTAINERCLEANFILES = $(dist_man1_MANS) $(dist_man8_MANS)
 
 # They depend on the sources, not the programs, so that a tarball's copies stay up to date.
 make_page = $(MKDIR_P) $(@D) && $(HELP2MAN) --no-info --source='$(PACKAGE_STRING)' \
-	--version-string=$(VERSION) --output=$@
+	--version-string=$(VERSION) --output=$@.new $(1) && \
+	sed -e 's/^\.TH [^ ]*/.TH $(basename $(@F))/' -e '/^\.SH NAME/{n;s/^[^ ]*/$(basename $(@F))/}' \
+	  -e '/^\.SH \(EXAMPLES\|COMMANDS\)/a .nf' $@.new >$@ && rm $@.new
 $(command_pages): packaging/tallymark-%.1: $(tools_tallymark_SOURCES) | tools/tallymark
-	$(AM_V_GEN)$(make_page) --name="$$(tools/tallymark --help | sed -n 's/^  $*  *//p')" \
-	  --help-option='$* --help' tools/tallymark
+	$(AM_V_GEN)$(call make_page,--name="$$(tools/tallymark --help | sed -n 's/^  $*  *//p')" \
+	  --help-option='$* --help' tools/tallymark)
 packaging/tallymark.1: $(tools_tallymark_SOURCES) | tools/tallymark
-	$(AM_V_GEN)$(make_page) --name='time, FLOP/s and bandwidth for each region of a program' tools/tallymark
+	$(AM_V_GEN)$(call make_page,--name='measure the regions of a parallel program' tools/tallymark)
 packaging/tallymarkd.8: $(tools_tallymarkd_SOURCES) | tools/tallymarkd
-	$(AM_V_GEN)$(make_page) --section=8 --name='memory-controller counters for users without root' \
-	  tools/tallymarkd
+	$(AM_V_GEN)$(call make_page,--section=8 --name='memory-controller counters for users without root' \
+	  tools/tallymarkd)
 endif
 
 slow_tests += tests/install/from_git.sh

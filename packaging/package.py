@@ -1,5 +1,7 @@
-# A Spack recipe. Copy it to packages/tallymark/ in a Spack repository, then from the folder of a
-# tallymark checkout: spack dev-build tallymark@main
+# A Spack recipe. Copy it to packages/tallymark/ in a Spack repository, and run
+# `spack install --no-checksum tallymark` in the folder that holds the tarball from `make dist`.
+
+import os
 
 from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
 
@@ -9,11 +11,12 @@ from spack.package import depends_on, license, requires, variant, version
 class Tallymark(AutotoolsPackage):
     """Time, FLOP/s and memory bandwidth for each region of an MPI and OpenMP program."""
 
-    has_code = False
+    url = f"file://{os.getcwd()}/tallymark-0.1.0.tar.gz"
+    manual_download = True
 
     license("BSD-3-Clause")
 
-    version("main")
+    version("0.1.0")
 
     variant("mpi", default=True, description="One table for an MPI job")
     variant("fortran", default=True, description="Compile the Fortran module")
@@ -25,8 +28,7 @@ class Tallymark(AutotoolsPackage):
     depends_on("c", type="build")
     depends_on("cxx", type="build")
     depends_on("fortran", type="build", when="+fortran")
-    for tool in ("autoconf", "automake", "libtool", "m4", "pkgconfig", "help2man"):
-        depends_on(tool, type="build")
+    depends_on("pkgconfig", type="build")
 
     depends_on("hwloc@2:")
     depends_on("jansson@2.11:")
