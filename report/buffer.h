@@ -27,7 +27,7 @@ static inline bool tmk_buffer_room(struct tmk_buffer *buffer, size_t more)
 
 static inline void tmk_put_bytes(struct tmk_buffer *buffer, const void *bytes, size_t size)
 {
-    if (size && tmk_buffer_room(buffer, size)) {
+    if (bytes && size && tmk_buffer_room(buffer, size)) {
         memcpy(buffer->bytes + buffer->size, bytes, size);
         buffer->size += size;
     }

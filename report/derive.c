@@ -203,13 +203,15 @@ struct tmk_timing tmk_timing_of(const struct tmk_view *view, int row)
     timing.too_short =
         fmax(timing.overhead, own_pairs * profile->pair_ns / 1e9) > timing.time.max / 10;
 
-    double most_useful = profile->times_mpi ? totals->useful_max_ns / 1e9 : NAN;
+    double useful = timing.time.mean - timing.mpi.mean, most_useful = totals->useful_max_ns / 1e9;
+    /* Without MPI times, or from a file that lacks the maximum, these are not known. */
+    if (!(most_useful + 2e-9 >= useful))
+        useful = most_useful = NAN;
     /* Ranks that wait for each other take the same time, which hides how uneven their work is. */
-    double excess = profile->times_mpi ? most_useful - (timing.time.mean - timing.mpi.mean)
-                                       : timing.time.max - timing.time.mean;
+    double excess = isnan(useful) ? timing.time.max - timing.time.mean : most_useful - useful;
     timing.imbalance = quotient(fmax(excess, 0), timing.time.mean);
-    timing.load_balance = quotient(timing.time.mean - timing.mpi.mean, most_useful);
+    timing.load_balance = quotient(useful, most_useful);
     timing.communication = quotient(most_useful, timing.time.max);
-    timing.parallel = quotient(timing.time.mean - timing.mpi.mean, timing.time.max);
+    timing.parallel = quotient(useful, timing.time.max);
     return timing;
 }

@@ -175,7 +175,9 @@ void tmk_diff_table(struct tmk_buffer *out, const struct tmk_diff *diff, size_t 
     for (int side = 0; side < TMK_SIDES; side++) {
         tmk_put(&prose.text, side == TMK_BEFORE ? "before: " : "after:  ");
         tmk_put_prose(&prose.text, diff->names[side]);
-        tmk_put(&prose.text, "; ");
+        tmk_put_fact(&prose.text, diff->sides[side].profile, "date");
+        tmk_prose_end(&prose);
+        tmk_put(&prose.text, "        ");
         tmk_put_job_summary(&prose.text, diff->sides[side].profile);
         tmk_prose_end(&prose);
         tmk_tell_warnings(&prose, diff->sides[side].profile);

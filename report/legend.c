@@ -109,6 +109,14 @@ void tmk_legend_observe(struct tmk_legend *legend, const struct tmk_series *seri
         legend->failed = true;
 }
 
+void tmk_put_fact(struct tmk_buffer *out, const struct tmk_profile *profile, const char *key)
+{
+    if (tmk_fact(profile, key)) {
+        tmk_put(out, "; ");
+        tmk_put_prose(out, tmk_fact(profile, key));
+    }
+}
+
 void tmk_put_job_summary(struct tmk_buffer *out, const struct tmk_profile *profile)
 {
     tmk_put_counted(out, profile->job_size, "rank");
@@ -122,12 +130,7 @@ void tmk_put_job_summary(struct tmk_buffer *out, const struct tmk_profile *profi
     }
     tmk_put(out, ", ");
     tmk_put_counted(out, profile->rows[TMK_TOTAL_ROW].totals.threads, "thread");
-    static const char *const keys[] = {"cpu", "date"};
-    for (size_t i = 0; i < TMK_COUNT_OF(keys); i++)
-        if (tmk_fact(profile, keys[i])) {
-            tmk_put(out, "; ");
-            tmk_put_prose(out, tmk_fact(profile, keys[i]));
-        }
+    tmk_put_fact(out, profile, "cpu");
 }
 
 static void put_rank_sentence(struct tmk_buffer *text, const char *before,

@@ -46,7 +46,9 @@ void tmk_put_coverage(struct tmk_buffer *out, const struct tmk_reading *reading,
                       const struct tmk_totals *totals);
 /* "memory 85%", "memory 40% of L2", or nothing. */
 void tmk_put_verdict(struct tmk_buffer *out, const struct tmk_verdict *verdict);
-/* "4 ranks on 1 node, 8 threads; CPU; date", with no paragraph end. */
+/* "; " and the fact, if it is known. */
+void tmk_put_fact(struct tmk_buffer *out, const struct tmk_profile *profile, const char *key);
+/* "4 ranks on 2 nodes, 8 threads; CPU", with no paragraph end. */
 void tmk_put_job_summary(struct tmk_buffer *out, const struct tmk_profile *profile);
 
 /* Missing, unfinished and unmeasured ranks. */

@@ -6,9 +6,8 @@
 
 bool tmk_ranks_append(struct tmk_rank_set *set, int first, int last)
 {
-    struct tmk_rank_range *top = set->count ? &set->ranges[set->count - 1] : NULL;
-    if (top && first - 1 <= top->last) {
-        top->last = TMK_MAX(top->last, last);
+    if (set->count && first - 1 <= set->ranges[set->count - 1].last) {
+        set->ranges[set->count - 1].last = TMK_MAX(set->ranges[set->count - 1].last, last);
         return true;
     }
     if (!TMK_RESERVE(set->ranges, set->capacity, set->count + 1))

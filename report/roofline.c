@@ -8,6 +8,15 @@ static const double decisive = 0.5;
 /* Ceilings are measurements too, so a kernel can pass one by a little. */
 static const double leeway = 1.15;
 
+/* The whole run also counts threads that only wait, such as MPI's own. */
+static double working_threads(const struct tmk_profile *profile, int row)
+{
+    uint64_t most = 0;
+    for (size_t i = 1; row == TMK_TOTAL_ROW && i < profile->row_count; i++)
+        most = TMK_MAX(most, profile->rows[i].totals.threads);
+    return most ? most : TMK_MAX(profile->rows[row].totals.threads, 1);
+}
+
 double tmk_roof(const struct tmk_profile *profile, int row, enum tmk_ceiling ceiling)
 {
     const struct tmk_ceilings *peak = &profile->ceilings;
@@ -17,7 +26,7 @@ double tmk_roof(const struct tmk_profile *profile, int row, enum tmk_ceiling cei
     double nodes = TMK_MAX(1, TMK_MIN(tmk_node_count(profile), totals->ranks));
     double roof = peak->all_cores[ceiling] * nodes;
     if (peak->one_core[ceiling] > 0)
-        roof = fmin(roof, peak->one_core[ceiling] * TMK_MAX(totals->threads, 1));
+        roof = fmin(roof, peak->one_core[ceiling] * working_threads(profile, row));
     return roof;
 }
 
@@ -59,7 +68,9 @@ struct tmk_verdict tmk_verdict_of(const struct tmk_view *view, int row)
     double mpi_share = view->profile->times_mpi ? tmk_timing_of(view, row).mpi_share : NAN;
     if (mpi_share >= decisive)
         return (struct tmk_verdict){.bound = TMK_BOUND_MPI, .share = mpi_share};
-    if (!view->profile->has_ceilings)
+    struct tmk_reading flops = tmk_read(view, TMK_FLOPS, row);
+    bool mostly_unseen = flops.origins == 1 << TMK_INSTRUMENTED && flops.coverage < decisive;
+    if (!view->profile->has_ceilings || mostly_unseen)
         return none;
 
     struct tmk_verdict compute = against_compute(view, row), memory = against_memory(view, row);

@@ -127,6 +127,7 @@ void tmk_render_table(struct tmk_buffer *out, const struct tmk_profile *profile,
     const char *command = tmk_fact(profile, "command");
     tmk_put(&report.prose.text, "tallymark: ");
     tmk_put_prose(&report.prose.text, command ? command : "profile");
+    tmk_put_fact(&report.prose.text, profile, "date");
     tmk_prose_end(&report.prose);
     tmk_put_job_summary(&report.prose.text, profile);
     tmk_prose_end(&report.prose);

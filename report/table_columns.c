@@ -230,9 +230,11 @@ static void add_mpi(struct tmk_report_table *table, bool several)
 {
     add_seconds(table, "MPI", "seconds", TIMING(mpi.mean));
     TMK_EACH_CELL (i, &table->grid, "MPI", "calls", TMK_ALIGN_RIGHT)
-        tmk_put_integer(&table->grid.text, totals_at(table, i)->mpi_calls);
+        if (totals_at(table, i)->ranks)
+            tmk_put_integer(&table->grid.text, totals_at(table, i)->mpi_calls);
     TMK_EACH_CELL (i, &table->grid, "MPI", "sent", TMK_ALIGN_RIGHT)
-        put_bytes(&table->grid.text, totals_at(table, i)->mpi_bytes);
+        if (totals_at(table, i)->ranks)
+            put_bytes(&table->grid.text, totals_at(table, i)->mpi_bytes);
     join_last(&table->grid, 3);
     if (!several)
         return;

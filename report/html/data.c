@@ -200,6 +200,7 @@ static void put_heading(struct page *page)
     const char *command = tmk_fact(profile, "command");
     put_prose(page, "command", command ? command : "profile");
     tmk_put_job_summary(&page->prose.text, profile);
+    tmk_put_fact(&page->prose.text, profile, "date");
     flush(page, "summary", true);
     tmk_json_integer(out, "ranks", profile->job_size);
     tmk_json_open(out, "warnings", '[');

@@ -33,7 +33,7 @@ static void add_lane(struct map *map, const struct tmk_lane *lane)
     }
 }
 
-static void put_times(struct tmk_buffer *out, const struct tile *tiles, size_t count, bool useful)
+static void put_stripe(struct tmk_buffer *out, const struct tile *tiles, size_t count, bool useful)
 {
     tmk_json_open(out, useful ? "useful" : "elapsed", '[');
     for (const struct tile *tile = tiles; tile < tiles + count; tile++) {
@@ -53,8 +53,8 @@ static void put_map(struct tmk_buffer *out, const struct tmk_view *view, struct 
     for (size_t i = 0; i < map->count; i++) {
         tmk_json_open(out, NULL, '{');
         tmk_json_integer(out, "row", view->places[map->rows[i]].position);
-        put_times(out, map->tiles + i * map->ranks, map->ranks, true);
-        put_times(out, map->tiles + i * map->ranks, map->ranks, false);
+        put_stripe(out, map->tiles + i * map->ranks, map->ranks, true);
+        put_stripe(out, map->tiles + i * map->ranks, map->ranks, false);
         tmk_put_char(out, '}');
     }
     tmk_put_char(out, ']');

@@ -1,10 +1,20 @@
 /* Which source gives a row's FLOPs and bytes, and how the parts of a job add up. */
 #include "tests/report/jobs.h"
 
-#define VALUES(...) .values = (struct tmk_value[]){__VA_ARGS__}
-#define IS(number) {.amount = (number)}
-#define SEEN(number, share) {(number), 100 * (share), 100, (share) < 0.99 ? TMK_MARK_LOWER_BOUND : 0, NULL}
-#define NONE {.reason = "not here"}
+#define VALUES(...)                                                                                \
+    .values = (struct tmk_value[]) { __VA_ARGS__ }
+#define IS(number)                                                                                 \
+    {                                                                                              \
+        .amount = (number)                                                                         \
+    }
+#define SEEN(number, share)                                                                        \
+    {                                                                                              \
+        (number), 100 * (share), 100, (share) < 0.99 ? TMK_MARK_LOWER_BOUND : 0, NULL              \
+    }
+#define NONE                                                                                       \
+    {                                                                                              \
+        .reason = "not here"                                                                       \
+    }
 
 static struct tmk_profile *with_flops(const char *best, const char *other)
 {
@@ -17,7 +27,8 @@ static struct tmk_profile *with_flops(const char *best, const char *other)
 static void add(struct tmk_profile *profile, int thread, const char *path, struct tmk_value best,
                 struct tmk_value other)
 {
-    record(profile, thread, path, (struct tmk_tally){.calls = 1, .ns = SECOND, VALUES(other, best)});
+    record(profile, thread, path,
+           (struct tmk_tally){.calls = 1, .ns = SECOND, VALUES(other, best)});
 }
 
 #define ADD(profile, thread, path, best, other)                                                    \
@@ -41,7 +52,8 @@ static struct tmk_reading flops_of(struct tmk_profile *profile, const char *path
         CHECK_EQUAL(reading.marks, expected_marks);                                                \
     } while (0)
 
-static void check_text(renderer *render, struct tmk_profile *profile, enum tmk_by by, const char *part)
+static void check_text(renderer *render, struct tmk_profile *profile, enum tmk_by by,
+                       const char *part)
 {
     char *text = rendered(render, profile, by);
     CHECK_CONTAINS(text, part);
@@ -97,8 +109,9 @@ static void a_parent_holds_its_children(void)
     add(rank, 0, "noisy/x", scaled, none);
     add(rank, 0, "noisy/y", scaled, none);
     ADD(rank, 0, "first", IS(5), NONE);
-    record(rank, 0, "first/outlives",
-           (struct tmk_tally){.calls = 1, .ns = 9, .flags = TMK_ROW_OVERLAPPED, VALUES(NONE, IS(50))});
+    record(
+        rank, 0, "first/outlives",
+        (struct tmk_tally){.calls = 1, .ns = 9, .flags = TMK_ROW_OVERLAPPED, VALUES(NONE, IS(50))});
     closed(rank, 0, 1, "a");
     CHECK_FLOPS(rank, "noisy", 180, "hardware", TMK_MARK_SCALED);
     CHECK_FLOPS(rank, "first", 5, "hardware", 0);
@@ -113,7 +126,8 @@ static void threads_add_up_and_say_what_is_missing(void)
     ADD(rank, 1, "counted", NONE, NONE);
     ADD(rank, 0, "declared", NONE, IS(8));
     ADD(rank, 1, "declared", NONE, NONE);
-    record(rank, 0, "stray", (struct tmk_tally){.flags = TMK_ROW_UNMATCHED_END, VALUES(IS(0), IS(0))});
+    record(rank, 0, "stray",
+           (struct tmk_tally){.flags = TMK_ROW_UNMATCHED_END, VALUES(IS(0), IS(0))});
     closed(rank, 0, 1, "a");
     CHECK_FLOPS(rank, "counted", 1, "hardware", TMK_MARK_INCOMPLETE);
     CHECK_FLOPS(rank, "declared", 8, "declared", 0);
@@ -155,7 +169,8 @@ static void traffic_belongs_to_the_socket_that_metered_it(void)
     add_column(rank, "bytes", "uncore");
     add_column(rank, "bytes@0", "uncore");
     add_column(rank, "bytes@1", "uncore");
-    record(rank, 0, "", (struct tmk_tally){.calls = 1, .ns = 2 * SECOND, VALUES(IS(100), IS(30), IS(70))});
+    record(rank, 0, "",
+           (struct tmk_tally){.calls = 1, .ns = 2 * SECOND, VALUES(IS(100), IS(30), IS(70))});
     int seen = 0;
     CHECK(tmk_each_part(closed(rank, 0, 1, "a"), TMK_BY_SOCKET, check_socket, &seen));
     CHECK_EQUAL(seen, 2);
@@ -184,7 +199,8 @@ static void processes_join_into_one_rank(bool concurrent)
 static void absent_ranks_are_named(void)
 {
     struct tmk_profile *job = plain_rank(0, 6, 1, 1), *off = tmk_profile_new();
-    CHECK(tmk_profile_close_rank(off, &(struct tmk_rank_identity){1, 6, "a", true, false, false, 0}));
+    CHECK(
+        tmk_profile_close_rank(off, &(struct tmk_rank_identity){1, 6, "a", true, false, false, 0}));
     absorb(job, off);
     absorb(job, plain_rank(4, 6, 1, 1));
     check_text(tmk_render_table, job, TMK_BY_JOB, "incomplete. It is missing ranks 2-3, 5.");

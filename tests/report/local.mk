@@ -11,4 +11,4 @@ slow_tests += tests/report/text.sh tests/report/page.sh
 benchmarks += tests/report/speed.sh
 bench_needs += tests/report/sample
 EXTRA_DIST += tests/report/jobs.h tests/report/lib.sh tests/report/page.js tests/report/peak.json \
-	tests/report/version-1.json
+	tests/report/version-1.json tests/fuzz/profile.h

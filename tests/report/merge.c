@@ -1,4 +1,5 @@
-/* Random jobs give the same profile however their threads and ranks are merged, packed and saved. */
+/* Random jobs give the same profile however their threads and ranks are merged, packed and saved.
+ */
 #include "tests/report/jobs.h"
 
 #include <errno.h>
@@ -26,7 +27,8 @@ static struct tmk_value some_value(uint64_t *seed)
     static const double scales[] = {1e-7, 0.1, 1, 1e9};
     if (next_random(seed) % 4 == 0)
         return (struct tmk_value){.reason = some_word(seed)};
-    struct tmk_value value = {.amount = next_random(seed) * scales[next_random(seed) % LENGTH(scales)]};
+    struct tmk_value value = {.amount =
+                                  next_random(seed) * scales[next_random(seed) % LENGTH(scales)]};
     if (next_random(seed) % 4 == 0) {
         value.marks = next_random(seed) % (1 << TMK_MARK_COUNT);
         value.observed = next_random(seed) % 1000;
@@ -88,7 +90,8 @@ static struct tmk_profile *some_rank(uint64_t seed, int rank, int size, uint64_t
         add_thread(threads[shuffle ? i : 0], seed, i);
     }
     struct tmk_profile *profile = merge_somehow(threads, shuffle ? count : 1, shuffle);
-    CHECK(tmk_profile_note(profile, some_word(&seed)) && tmk_profile_note(profile, some_word(&seed)));
+    CHECK(tmk_profile_note(profile, some_word(&seed)) &&
+          tmk_profile_note(profile, some_word(&seed)));
     CHECK(tmk_profile_describe(profile, "cpu", some_word(&seed)));
     CHECK(tmk_profile_describe(profile, "date", some_word(&seed)));
     struct tmk_samples samples = {.event = "cpu-clock", .function = some_word(&seed), .count = 3};
@@ -159,7 +162,8 @@ static void check_limits(int size, int threads, int regions, enum tmk_detail exp
     check_same(tmk_render_json, in_order, shuffled, TMK_BY_JOB, size);
     if (expected == TMK_DETAIL_RANKS) {
         char *csv = rendered(tmk_render_csv, shuffled, TMK_BY_RANK), line[64];
-        snprintf(line, sizeof line, "\nnode2,11,group_0,group_0,1,%d,1,%d,", 100 * threads, threads);
+        snprintf(line, sizeof line, "\nnode2,11,group_0,group_0,1,%d,1,%d,", 100 * threads,
+                 threads);
         CHECK_CONTAINS(csv, line);
         free(csv);
     }

@@ -13,12 +13,9 @@ static const struct region {
     uint64_t calls, ms, ms_per_rank, mpi_ms; /* each rank takes ms_per_rank more than the last */
     double gflops, gbytes;                   /* on each of a rank's threads */
 } solver[] = {
-    {"", 1, 10000, 0, 2500, 100, 60},
-    {"setup", 1, 500, 0, 0, 0, 0.5},
-    {"step", 100, 9000, 0, 2400, 100, 59},
-    {"step/stencil", 100, 3400, 200, 0, 20, 48},
-    {"step/dense", 100, 2000, 0, 0, 80, 2},
-    {"step/halo", 200, 3000, 0, 2400, 0, 1},
+    {"", 1, 10000, 0, 2500, 100, 60},       {"setup", 1, 500, 0, 0, 0, 0.5},
+    {"step", 100, 9000, 0, 2400, 100, 59},  {"step/stencil", 100, 3400, 200, 0, 20, 48},
+    {"step/dense", 100, 2000, 0, 0, 80, 2}, {"step/halo", 200, 3000, 0, 2400, 0, 1},
     {"tiny", 100000, 5, 0, 0, 0, 0},
 };
 
@@ -40,7 +37,8 @@ static struct tmk_profile *solver_rank(int rank, int slower)
         {"bytes", "uncore", "bytes", "memory traffic", "64 * cas_count", NULL, NULL, 0},
         {"page-faults", "event", "", "page faults", NULL, NULL, NULL, 0},
         {"energy_package", "uncore", "J", "energy", NULL, NULL, NULL, 0},
-        {"efficiency", "uncore", "GFLOP/J", "work for energy", NULL, "flops", "energy_package", 1e-9},
+        {"efficiency", "uncore", "GFLOP/J", "work for energy", NULL, "flops", "energy_package",
+         1e-9},
         {"cycles", "hardware", "", "cycles", NULL, NULL, NULL, 0}};
     struct tmk_profile *profile = tmk_profile_new();
     for (size_t i = 0; i < LENGTH(columns); i++)
@@ -57,8 +55,9 @@ static struct tmk_profile *solver_rank(int rank, int slower)
             uint64_t ns = (r->ms + rank * r->ms_per_rank) * 1000000;
             ns += r->ms_per_rank ? ns / 100 * slower : 0;
             struct tmk_tally worker = {.ns = ns / 2, .values = values};
-            struct tmk_tally first = {r->calls, ns, 25 * r->calls, r->mpi_ms * 1000000,
-                                      r->mpi_ms, r->mpi_ms * 1000, 0, values};
+            struct tmk_tally first = {
+                r->calls,         ns, 25 * r->calls, r->mpi_ms * 1000000, r->mpi_ms,
+                r->mpi_ms * 1000, 0,  values};
             record(profile, thread, r->path, thread ? worker : first);
         }
     record(profile, 0, "stray", (struct tmk_tally){.flags = TMK_ROW_UNMATCHED_END});
@@ -73,9 +72,27 @@ static struct tmk_profile *solver_rank(int rank, int slower)
 static struct tmk_profile *awkward_names(void)
 {
     static char long_name[65537];
-    const char *names[] = {"a b", " a", "a ", "a,b", "a\"b", "a\nb", "a\\nb", "a/b", "=1+2", "'=1+2", "NA",
-        "(total)", "\xff", "\\xff", "\xee\xbf\xbf", "\xc3\xa9t\xc3\xa9", "\x1b[31mred", "%s%n",
-        "</script><img src=x onerror=\"document.title='hacked'\">", "@DATA@", long_name};
+    const char *names[] = {"a b",
+                           " a",
+                           "a ",
+                           "a,b",
+                           "a\"b",
+                           "a\nb",
+                           "a\\nb",
+                           "a/b",
+                           "=1+2",
+                           "'=1+2",
+                           "NA",
+                           "(total)",
+                           "\xff",
+                           "\\xff",
+                           "\xee\xbf\xbf",
+                           "\xc3\xa9t\xc3\xa9",
+                           "\x1b[31mred",
+                           "%s%n",
+                           "</script><img src=x onerror=\"document.title='hacked'\">",
+                           "@DATA@",
+                           long_name};
     memset(long_name, 'x', sizeof long_name - 1);
     struct tmk_profile *profile = tmk_profile_new();
     struct tmk_thread_identity thread = {0, 0};
@@ -87,7 +104,8 @@ static struct tmk_profile *awkward_names(void)
     }
     CHECK(tmk_profile_record(profile, thread, tmk_profile_row(profile, 0, "a\0b", 3), &tally));
     for (int depth = 0, row = TMK_TOTAL_ROW; depth < 1000; depth++)
-        CHECK(tmk_profile_record(profile, thread, row = tmk_profile_row(profile, row, "d", 1), &tally));
+        CHECK(tmk_profile_record(profile, thread, row = tmk_profile_row(profile, row, "d", 1),
+                                 &tally));
     CHECK(tmk_profile_describe(profile, "command", "./a.out \x1b]0;\xfe\a <b>"));
     return closed(profile, 0, 1, "node");
 }
