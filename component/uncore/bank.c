@@ -62,7 +62,9 @@ void tmk_bank_read(const struct tmk_uncore *uncore, size_t index)
     uint64_t before = gauge->count;
     if (tap->state != TMK_TAP_OPEN)
         return;
-    if ((gauge->is_silent = !tmk_tap_read(tap, &sample))) {
+    bool answered = tmk_tap_read(tap, &sample);
+    atomic_store(&gauge->is_silent, !answered);
+    if (!answered) {
         gauge->doubts |= TMK_DOUBT_INCOMPLETE;
         return;
     }
@@ -110,7 +112,8 @@ void tmk_bank_explain(const struct tmk_uncore *uncore, const struct tmk_outlet *
         [TMK_TAP_RELAYED] = "tallymarkd stopped answering; ask the administrator to restart it"};
     const struct tmk_feed *feed = &uncore->bank->feeds[outlet->feed];
     for (size_t i = feed->first; i < feed->end && figure->value == 0; i++)
-        if (tmk_tap_is_on(&uncore->taps.items[i], outlet->socket) && uncore->bank->gauges[i].is_silent)
+        if (tmk_tap_is_on(&uncore->taps.items[i], outlet->socket) &&
+            atomic_load(&uncore->bank->gauges[i].is_silent))
             figure->reason = silences[uncore->taps.items[i].kind];
     if (figure->possible && !figure->observed)
         figure->reason = "the boxes' counters were all taken, so the event never ran; count fewer "

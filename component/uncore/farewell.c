@@ -58,4 +58,3 @@ void tmk_farewell_run(struct tmk_farewell *farewell)
     }
     unlock();
 }
-

@@ -119,7 +119,9 @@ static enum tmk_reach search(struct opening *opening)
         tmk_refuse(opening->reason, "%s", absence(opening->request->counter));
         return TMK_REACH_ABSENT;
     }
-    if (!opening->encoded && !opening->reason[0])
+    if (!opening->encoded && opening->reason[0] && opening->request->counter != TMK_BOX_RAW)
+        tmk_refuse(opening->reason, "this CPU has no such counter, or its kernel driver lacks it");
+    else if (!opening->encoded && !opening->reason[0])
         tmk_refuse(opening->reason, "this machine has no such socket or box; see tallymark info");
     return opening->encoded ? TMK_REACH_OPEN : TMK_REACH_FAILED;
 }

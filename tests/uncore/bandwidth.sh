@@ -79,7 +79,7 @@ check_ranks() {
     for ranks in $([[ $mpi == openmpi ]] && echo 1 2 8 || echo 2); do
         for way in together last_alone all_but_first; do
             launch p.json --bind-to none -n "$ranks" ./traffic $way
-            expect "$all_of_it and .job.ranks == $ranks"
+            expect "$all_of_it and .job.ranks == $ranks and (.total.bytes | marked(\"incomplete\") | not)"
             [[ $way != last_alone ]] || expect "$unshared"
         done
         [[ $(sort -u out | wc -l) == $((2 * cpus)) ]] ||
@@ -121,6 +121,12 @@ expect_text sockets 'socket 1'
 echo "== a socket left empty"
 run taskset -c 1 ./traffic together
 expect "$all_of_it"' and (row("work").metrics["bytes@0"] | .value == null)'
+
+if command -v numactl >/dev/null && numactl --membind=0 true 2>/dev/null; then
+    echo "== but with the job's memory bound to it"
+    run numactl --membind=0 taskset -c 1 ./traffic together
+    expect 'row("work").metrics["bytes@0"].value == 0'
+fi
 
 echo "== 1, 2 or 4 NUMA nodes in a socket"
 for nodes in 1 2 4; do

@@ -103,6 +103,17 @@ expect uncore_imc_2/cas_count_read/ '.* n/a: .*never ran.*'
 rm "$pmus/uncore_imc_2/events/cas_count_read"
 expect memory "bytes_read $((3 * 3000 * 64)) B incomplete" 'notice: uncore_imc_2 on socket 1 cannot be read.*'
 
+echo "== libpfm4's names"
+mount -t tmpfs devices /sys/devices
+cp -r "$pmus"/uncore_imc_[01] /sys/devices
+export LIBPFM_FORCE_PMU=skx_unc_imc0
+if [[ $(uname -m) == x86_64 ]]; then
+    uses=totals expect UNC_M_CAS_COUNT:WR,skx_unc_imc0::UNC_M_CAS_COUNT:WR:socket=1 \
+        'UNC_M_CAS_COUNT:WR 120' 'skx_unc_imc0::UNC_M_CAS_COUNT:WR:socket=1 20'
+fi
+unset LIBPFM_FORCE_PMU
+umount /sys/devices
+
 node "one socket's boxes are missing"
 mask=0 imc uncore_imc_0
 expect memory "bytes_read $((1000 * 64)) B incomplete" 'bytes@1 n/a: .*'
@@ -187,7 +198,7 @@ expect links "link_bytes $((3 * 100 * 8)) B"
 
 node "Rome's data fabric" "amd 0x17 0x31"
 box amd_df event=config:0-7,32-35,59-60
-for config in 0x3807 0x3847 0x3887 0x38c7 0x1000038{07,47,87,c7}; do counts $config 1000 50; done
+for config in 0x3807 0x3847 0x3887 0x38c7 0x1000038{07,47,87,c7}; do counts "$config" 1000 50; done
 expect memory "bytes $((3 * 8000 * 64)) B estimate scaled" 'bytes_read n/a: .*'
 
 # fabric_channels UMASK-BITS COUNT

@@ -13,6 +13,11 @@ quick_tests += tests/uncore/node_memory_test tests/uncore/sharing_test
 EXTRA_DIST += tests/uncore/traffic.c tests/uncore/traffic.h
 slow_tests += tests/uncore/bandwidth.sh
 
+check_PROGRAMS += tests/uncore/wraps_test
+tests_uncore_wraps_test_LDADD = libcomponent.la
+tests_uncore_wraps_test_LDFLAGS = -Wl,--wrap=tmk_monotonic_ns,--wrap=tmk_tap_read
+quick_tests += tests/uncore/wraps_test
+
 check_PROGRAMS += tests/uncore/probe
 tests_uncore_probe_LDADD = libcomponent.la
 tests_uncore_probe_LDFLAGS = -Wl,--wrap=syscall,--wrap=read,--wrap=tmk_cpu
@@ -30,3 +35,6 @@ tests_uncore_bench_LDADD = libtallymark.la
 tests_uncore_bench_LDFLAGS = -no-install
 bench_needs += tests/uncore/bench
 benchmarks += tests/uncore/bench.sh
+
+EXTRA_DIST += tests/uncore/replay.sh
+slow_tests += tests/uncore/record.sh

@@ -25,7 +25,8 @@ static struct event {
 static uint64_t bursts;
 
 long __real_syscall(long number, ...), __wrap_syscall(long number, ...);
-ssize_t __real_read(int fd, void *bytes, size_t size), __wrap_read(int fd, void *bytes, size_t size);
+ssize_t __real_read(int fd, void *bytes, size_t size),
+    __wrap_read(int fd, void *bytes, size_t size);
 const struct tmk_cpu *__wrap_tmk_cpu(void);
 
 static struct event look_up(const struct perf_event_attr *attr)
@@ -70,7 +71,8 @@ ssize_t __wrap_read(int fd, void *bytes, size_t size)
     if (fd < 0 || fd >= MOST_DESCRIPTORS || !events[fd].is_open)
         return __real_read(fd, bytes, size);
     uint64_t enabled = bursts * 1000000000, percent = events[fd].percent;
-    uint64_t reading[] = {bursts * events[fd].count * percent / 100, enabled, enabled * percent / 100};
+    uint64_t reading[] = {bursts * events[fd].count * percent / 100, enabled,
+                          enabled * percent / 100};
     CHECK(size == sizeof reading);
     memcpy(bytes, reading, size);
     return (ssize_t)size;

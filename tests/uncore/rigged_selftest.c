@@ -56,8 +56,13 @@ static size_t vector_bytes(void) { return VECTOR_BYTES; }
 const struct tmk_instruction_set *const *tmk_instruction_sets(void)
 {
     static const struct tmk_instruction_set set = {
-        "AVX2",  CHAINS,  2, vector_bytes,
-        doubles, singles, {[TMK_SWEEP_READ] = sweep_read, [TMK_SWEEP_UPDATE] = sweep_update}};
+        "AVX2",
+        CHAINS,
+        2,
+        vector_bytes,
+        doubles,
+        singles,
+        {[TMK_SWEEP_READ] = sweep_read, [TMK_SWEEP_UPDATE] = sweep_update}};
     static const struct tmk_instruction_set *const sets[] = {&set, NULL};
     return sets;
 }

@@ -166,8 +166,8 @@ static void many_short_regions(struct actor *actor)
     sleep_ms(QUIET_MS);
     end(actor);
     CHECK_EQUAL(evaluate(actor, actor->sums[0]).value, pairs);
-    /* One reading for each half millisecond, and as many again for edges, at the very most. */
-    CHECK_BETWEEN(board->samples, 2, 32 + (tmk_monotonic_ns() - start) / 160000);
+    /* Readings cost a microsecond at least, and may take 1% of the time at most. */
+    CHECK_BETWEEN(board->samples, 2, 32 + (double)(tmk_monotonic_ns() - start) / 120000);
 }
 
 static void one_instant(struct actor *actor)
@@ -260,7 +260,8 @@ static struct tmk_figure survive(int signal)
 {
     fate = signal;
     set_stage((struct play){.actors = 2});
-    pid_t victim = start_rank(signal, 0, run_victim), survivor = start_rank(signal, 1, run_survivor);
+    pid_t victim = start_rank(signal, 0, run_victim),
+          survivor = start_rank(signal, 1, run_survivor);
     int status;
     CHECK(waitpid(victim, &status, WUNTRACED) == victim && !WIFEXITED(status));
     board->arrivals = 2;

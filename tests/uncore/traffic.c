@@ -212,7 +212,10 @@ static void print_counters(void)
 
 int main(int argc, char **argv)
 {
-#define WAY(name) {#name, name}
+#define WAY(name)                                                                                  \
+    {                                                                                              \
+#name, name                                                                                \
+    }
     static const struct {
         const char *name;
         void (*run)(void);

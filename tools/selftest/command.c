@@ -47,8 +47,8 @@ static void try_flops(const char *metric, bool counts_doubles, bool counts_singl
             tmk_trial_run(
                 &(struct tmk_trial){kernel, metric, run_flops,
                                     is_double ? &set->doubles : &set->singles,
-                                    (is_double ? counts_doubles : counts_singles) ? flops : 0, flops,
-                                    count_tolerance, false},
+                                    (is_double ? counts_doubles : counts_singles) ? flops : 0,
+                                    flops, count_tolerance, false},
                 score);
         }
     }
@@ -159,8 +159,8 @@ static int run(int argc, char **argv)
     try_traffic(&score);
     bool had_hardware = score.agreed + score.disagreed > 0;
     if (tmk_trial_is_possible("page_faults"))
-        tmk_trial_run(&(struct tmk_trial){"new pages", "page_faults", touch_pages, NULL, PAGES, PAGES,
-                                          count_tolerance, false},
+        tmk_trial_run(&(struct tmk_trial){"new pages", "page_faults", touch_pages, NULL, PAGES,
+                                          PAGES, count_tolerance, false},
                       &score);
 
     printf("\n%d of %d counts agree.\n", score.agreed, score.agreed + score.disagreed);

@@ -12,7 +12,9 @@
 #include <string.h>
 #include <time.h>
 
-enum { ATTEMPTS = 3 }; /* other programs can spoil a measurement, but cannot make a wrong one right */
+enum {
+    ATTEMPTS = 3
+}; /* other programs can spoil a measurement, but cannot make a wrong one right */
 static const double estimate_tolerance = 0.25, least_lower_bound = 0.25;
 
 struct bench {
@@ -124,8 +126,8 @@ static const char *claim_of(unsigned doubts)
 
 void tmk_trial_print_heading(void)
 {
-    printf("%-22s %-14s %-14s %12s %12s %6s\n", "kernel", "metric", "source", "measured", "expected",
-           "ratio");
+    printf("%-22s %-14s %-14s %12s %12s %6s\n", "kernel", "metric", "source", "measured",
+           "expected", "ratio");
 }
 
 static void print_verdict(const struct tmk_trial *trial, const char *origin,

@@ -22,7 +22,7 @@ enum {
     TMK_MOST_ACCOUNTS = 8192,
     TMK_MOST_CPUS = 8192,
     TMK_MOST_SOCKETS = 64,
-    TMK_LEVELS = 32,   /* regions nested deeper take turns in the last level */
+    TMK_LEVELS = 32, /* regions nested deeper take turns in the last level */
     TMK_LINE = 128
 };
 

@@ -94,7 +94,8 @@ static uint64_t period_of(const struct tmk_sharing *sharing)
 }
 
 /* At the edge of an interval of this length. The job renews its reading once a period; on top of
- * that a thread may spend 1/TMK_EDGE_PAYBACK of its time on sharp edges, the longest regions first. */
+ * that a thread may spend 1/TMK_EDGE_PAYBACK of its time on sharp edges, the longest regions first.
+ */
 static void consider_reading(struct tmk_sharing *sharing, _Atomic uint64_t *paid_until,
                              uint64_t now, uint64_t length)
 {
@@ -176,7 +177,8 @@ static void plan_ahead(struct sharer *sharer, uint64_t now)
     uint64_t cost = TMK_GET(sharing->ledger->cost), period = period_of(sharing);
     sharer->due = sharer->stamp + period > now ? sharer->stamp + period : now + period / 4;
     sharer->short_ticks = SHORT_COSTS * cost;
-    sharer->thrifty_until = tmk_since(TMK_GET(sharer->paid_until), BURST / 2 * TMK_EDGE_PAYBACK * cost);
+    sharer->thrifty_until =
+        tmk_since(TMK_GET(sharer->paid_until), BURST / 2 * TMK_EDGE_PAYBACK * cost);
     if (now >= sharer->affinity_due) {
         TMK_SET(sharer->account->socket, tmk_territory_claim(sharing));
         sharer->affinity_due = now + AFFINITY_MS * sharing->ticks_per_ms;
@@ -203,7 +205,7 @@ static __attribute__((noinline)) void read_slowly(struct sharer *sharer, uint64_
     bool joins = !TMK_GET(account->counts) && (is_new || sharer->is_main);
     if (joins)
         length = larger(length, SHORT_COSTS * TMK_GET(sharer->sharing->ledger->cost));
-    if (!depth && is_new && length)
+    if (is_new && !sharer->entered[1]) /* threads often bind themselves just before their work */
         sharer->affinity_due = 0;
     consider_reading(sharer->sharing, &sharer->paid_until, now, length);
     collect(sharer, depth, words);

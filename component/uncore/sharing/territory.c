@@ -4,7 +4,13 @@
 #include "component/machine.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <sched.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MOST_NODES = 1024 };
 
 static void use_socket(struct tmk_ledger *ledger, int socket)
 {
@@ -13,41 +19,39 @@ static void use_socket(struct tmk_ledger *ledger, int socket)
 }
 
 /* With numactl --membind or --interleave, traffic reaches sockets where no thread runs. */
-static void use_bound_memory(struct tmk_sharing *sharing, hwloc_topology_t topology)
+static void use_bound_memory(struct tmk_sharing *sharing)
 {
-    hwloc_bitmap_t near = hwloc_bitmap_alloc();
-    hwloc_membind_policy_t policy;
-    if (near && !hwloc_get_membind(topology, near, &policy, HWLOC_MEMBIND_THREAD) &&
-        (policy == HWLOC_MEMBIND_BIND || policy == HWLOC_MEMBIND_INTERLEAVE))
-        for (int cpu = 0; cpu < sharing->cpu_count; cpu++)
-            if (sharing->homes[cpu].socket >= 0 && hwloc_bitmap_isset(near, cpu))
-                use_socket(sharing->ledger, sharing->homes[cpu].socket);
-    hwloc_bitmap_free(near);
+    unsigned long nodes[MOST_NODES / LONG_WIDTH] = {0};
+    int policy;
+    if (syscall(SYS_get_mempolicy, &policy, nodes, (unsigned long)MOST_NODES, NULL, 0UL))
+        return;
+    for (int node = 0; node < MOST_NODES; node++) {
+        if (!(nodes[node / LONG_WIDTH] >> node % LONG_WIDTH & 1))
+            continue;
+        char path[64];
+        snprintf(path, sizeof path, "/sys/devices/system/node/node%d/cpulist", node);
+        hwloc_bitmap_t near = tmk_read_cpu_list(path);
+        int socket = near ? tmk_socket_of_cpu(hwloc_bitmap_first(near)) : -1;
+        if (socket >= 0 && socket < TMK_MOST_SOCKETS)
+            use_socket(sharing->ledger, socket);
+        hwloc_bitmap_free(near);
+    }
 }
 
+/* A core goes by its first CPU, and is held by whoever may run on any of its threads. */
 void tmk_territory_survey(struct tmk_sharing *sharing)
 {
-    hwloc_topology_t topology = tmk_topology();
-    if (!topology) {
-        TMK_SET(sharing->ledger->sockets_used, UINT64_MAX);
-        return;
+    for (int cpu = 0; cpu < TMK_MOST_CPUS; cpu++) {
+        int socket = tmk_socket_of_cpu(cpu), core = tmk_core_of_cpu(cpu);
+        bool is_there = socket >= 0 && socket < TMK_MOST_SOCKETS && core >= 0;
+        sharing->homes[cpu] =
+            (struct tmk_cpu_home){(int16_t)(is_there ? socket : -1), (int16_t)core};
+        if (is_there) {
+            sharing->cores[socket] += core == cpu;
+            sharing->cpu_count = cpu + 1;
+        }
     }
-    int last = hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(topology));
-    sharing->cpu_count = last < TMK_MOST_CPUS ? last + 1 : TMK_MOST_CPUS;
-    for (int cpu = 0; cpu < sharing->cpu_count; cpu++)
-        sharing->homes[cpu].socket = -1;
-    for (hwloc_obj_t unit = NULL;
-         (unit = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, unit));) {
-        int cpu = (int)unit->os_index, socket = tmk_socket_of_cpu(cpu);
-        if (cpu >= sharing->cpu_count || socket < 0 || socket >= TMK_MOST_SOCKETS)
-            continue;
-        /* A core goes by its first CPU, and is held by whoever may run on any of its threads. */
-        hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, unit);
-        int first = core ? hwloc_bitmap_first(core->cpuset) : cpu;
-        sharing->homes[cpu] = (struct tmk_cpu_home){(int16_t)socket, (int16_t)first};
-        sharing->cores[socket] += first == cpu;
-    }
-    use_bound_memory(sharing, topology);
+    use_bound_memory(sharing);
     tmk_territory_claim(sharing);
 }
 
