@@ -75,10 +75,13 @@ void tmk_put_coverage(struct tmk_buffer *out, const struct tmk_reading *reading,
     }
 }
 
-void tmk_put_verdict(struct tmk_buffer *out, const struct tmk_verdict *verdict)
+void tmk_put_verdict(struct tmk_buffer *out, struct tmk_legend *legend,
+                     const struct tmk_verdict *verdict)
 {
     if (verdict->bound == TMK_BOUND_UNKNOWN)
         return;
+    legend->marks |= verdict->marks;
+    legend->passes_ceiling |= verdict->share > TMK_CEILING_LEEWAY;
     tmk_put(out, verdict->bound == TMK_BOUND_MPI ? "MPI" : tmk_bound_names[verdict->bound]);
     tmk_put_char(out, ' ');
     tmk_put_mark_signs(out, verdict->marks);
@@ -290,7 +293,8 @@ static void tell_overhead(struct tmk_prose *prose, const struct tmk_view *view)
     tmk_prose_end(prose);
 }
 
-static void tell_ceilings(struct tmk_prose *prose, const struct tmk_profile *profile)
+static void tell_ceilings(struct tmk_prose *prose, const struct tmk_legend *legend,
+                          const struct tmk_profile *profile)
 {
     const struct tmk_ceilings *peak = &profile->ceilings;
     const char *cpu = tmk_fact(profile, "cpu");
@@ -303,6 +307,9 @@ static void tell_ceilings(struct tmk_prose *prose, const struct tmk_profile *pro
                        peak->all_cores[TMK_CEILING_MEMORY] / 1e9);
         if (peak->disturbed)
             tmk_put(text, " Other programs ran while these were measured, so they may be too low.");
+        else if (legend->passes_ceiling)
+            tmk_put(text, " A share well over 100% means that these ceilings do not fit this run, "
+                          "or that too much work was declared.");
         if (cpu && strncmp(cpu, peak->cpu, sizeof peak->cpu - 1) != 0) {
             tmk_put(text, " These ceilings are of another CPU: ");
             tmk_put_prose(text, peak->cpu);
@@ -353,7 +360,7 @@ void tmk_tell_legend(struct tmk_prose *prose, struct tmk_legend *legend,
             "comm = max useful / elapsed; parallel = their product. The busiest rank has the most "
             "useful time.");
     tmk_prose_end(prose);
-    tell_ceilings(prose, view->profile);
+    tell_ceilings(prose, legend, view->profile);
     tell_overhead(prose, view);
     tell_flagged(prose, view, 0, "* Too short to trust, since markers cost over 10% of the time: ");
     tell_flagged(prose, view, TMK_ROW_LEFT_OPEN, "! Left open, and counted up to the end: ");

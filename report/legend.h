@@ -26,7 +26,7 @@ static inline unsigned tmk_legend_origins(unsigned origins)
 /* What a report has shown that needs explaining. */
 struct tmk_legend {
     unsigned marks, origins[TMK_FIGURE_COUNT];
-    bool loads_and_stores, has_efficiencies, has_coverage;
+    bool loads_and_stores, has_efficiencies, has_coverage, passes_ceiling;
     struct tmk_text_pool pool; /* the owner frees it */
     struct tmk_gap {
         const char *subject, *reason;
@@ -45,7 +45,8 @@ void tmk_put_mark_letters(struct tmk_buffer *out, unsigned marks);
 void tmk_put_coverage(struct tmk_buffer *out, const struct tmk_reading *reading,
                       const struct tmk_totals *totals);
 /* "memory 85%", "memory 40% of L2", or nothing. */
-void tmk_put_verdict(struct tmk_buffer *out, const struct tmk_verdict *verdict);
+void tmk_put_verdict(struct tmk_buffer *out, struct tmk_legend *legend,
+                     const struct tmk_verdict *verdict);
 /* "; " and the fact, if it is known. */
 void tmk_put_fact(struct tmk_buffer *out, const struct tmk_profile *profile, const char *key);
 /* "4 ranks on 2 nodes, 8 threads; CPU", with no paragraph end. */

@@ -5,8 +5,6 @@ const char *const tmk_ceiling_names[] = {"flops_dp", "flops_sp", "l1", "l2", "l3
 
 /* Half of the time, or of a ceiling, settles the matter whatever else is known. */
 static const double decisive = 0.5;
-/* Ceilings are measurements too, so a kernel can pass one by a little. */
-static const double leeway = 1.15;
 
 /* The whole run also counts threads that only wait, such as MPI's own. */
 static double working_threads(const struct tmk_profile *profile, int row)
@@ -40,7 +38,7 @@ static struct tmk_verdict against_compute(const struct tmk_view *view, int row)
     int series = tmk_series_named(view->profile, "flops_sp");
     double single = series < 0 ? NAN : tmk_read(view, series, row).value / flops.value;
     if (isnan(single))
-        single = rate.value > leeway * double_roof;
+        single = rate.value > TMK_CEILING_LEEWAY * double_roof;
     single = isnan(single_roof) ? 0 : fmin(single, 1);
     return (struct tmk_verdict){
         TMK_BOUND_COMPUTE, single > 0.5 ? TMK_CEILING_FLOPS_SP : TMK_CEILING_FLOPS_DP,
@@ -56,7 +54,7 @@ static struct tmk_verdict against_memory(const struct tmk_view *view, int row)
         level = TMK_CEILING_L1; /* the only level that every load and store passes */
     /* Declared or estimated traffic that memory cannot deliver came from a cache. */
     while (rate.origins != 1 << TMK_UNCORE && level > TMK_CEILING_L1 &&
-           !(rate.value <= leeway * tmk_roof(view->profile, row, level)))
+           !(rate.value <= TMK_CEILING_LEEWAY * tmk_roof(view->profile, row, level)))
         level--;
     return (struct tmk_verdict){TMK_BOUND_MEMORY, level,
                                 rate.value / tmk_roof(view->profile, row, level), rate.marks};
@@ -74,6 +72,10 @@ struct tmk_verdict tmk_verdict_of(const struct tmk_view *view, int row)
         return none;
 
     struct tmk_verdict compute = against_compute(view, row), memory = against_memory(view, row);
+    if (view->profile->ceilings.disturbed) {
+        compute.marks |= TMK_MARK_ESTIMATE;
+        memory.marks |= TMK_MARK_ESTIMATE;
+    }
     if (!isfinite(compute.share) || !isfinite(memory.share)) {
         struct tmk_verdict only = isfinite(compute.share) ? compute : memory;
         return isfinite(only.share) && only.share >= decisive ? only : none;

@@ -148,8 +148,7 @@ static void add_verdicts(struct tmk_report_table *table)
     struct tmk_buffer *text = &table->grid.text;
     TMK_EACH_CELL (i, &table->grid, "bound", "", TMK_ALIGN_LEFT) {
         struct tmk_verdict verdict = tmk_verdict_of(table->view, table->rows[i]);
-        table->legend->marks |= verdict.marks;
-        tmk_put_verdict(text, &verdict);
+        tmk_put_verdict(text, table->legend, &verdict);
     }
 }
 

@@ -49,8 +49,9 @@ static void separate(struct tmk_buffer *text)
     tmk_put_repeated(text, ' ', text->size && text->bytes[text->size - 1] != ' ');
 }
 
+/* The label is a figure's source or a metric's unit. */
 static void put_reading(struct page *page, const char *key, struct tmk_reading reading,
-                        double scale, const char *source, int row)
+                        double scale, const char *label, int row)
 {
     struct tmk_buffer *out = page->out, *text = &page->prose.text;
     page->legend.marks |= reading.marks;
@@ -59,13 +60,13 @@ static void put_reading(struct page *page, const char *key, struct tmk_reading r
     tmk_put_mark_signs(text, reading.marks);
     flush(page, "signs", false);
     tmk_put_mark_letters(text, reading.marks);
-    if (source && !isnan(reading.value)) {
+    if (label && !isnan(reading.value)) {
         separate(text);
         tmk_put_coverage(text, &reading, &page->view->profile->rows[row].totals);
-        separate(text);
-        tmk_put_prose(text, source);
     }
-    flush(page, "about", false);
+    flush(page, "marks", false);
+    if (label && *label && !isnan(reading.value))
+        put_prose(page, "label", label);
     const char *reason =
         reading.reason ? tmk_text_pool_add(&page->reasons, reading.reason, strlen(reading.reason))
                        : NULL;
@@ -102,14 +103,13 @@ static void put_verdict(struct page *page, int row)
     struct tmk_verdict verdict = tmk_verdict_of(page->view, row);
     if (verdict.bound == TMK_BOUND_UNKNOWN)
         return;
-    page->legend.marks |= verdict.marks;
     tmk_json_text(page->out, "bound", tmk_bound_names[verdict.bound]);
     if (verdict.bound != TMK_BOUND_MPI)
         tmk_json_text(page->out, "ceiling", tmk_ceiling_names[verdict.ceiling]);
     tmk_json_rounded(page->out, "reached", verdict.share);
     tmk_put_mark_signs(&page->prose.text, verdict.marks);
     flush(page, "signs", false);
-    tmk_put_verdict(&page->prose.text, &verdict);
+    tmk_put_verdict(&page->prose.text, &page->legend, &verdict);
     flush(page, "verdict", true);
 }
 

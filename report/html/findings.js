@@ -19,19 +19,20 @@
     const reached = `${row.signs?.includes(">") ? "at least " : row.signs ? "about " : ""}${percent(row.reached)}`;
     const near = row.reached >= NEAR;
     if (row.bound === "mpi") return ` MPI bounds it: ${reached} of its time is spent there.`;
+    const basis = (reading) => (["declared", "mixed"].includes(reading.label) ? ", going by declared work" : "");
     if (row.bound === "compute") {
-      return ` Compute bounds it, at ${reached} of the peak. ` +
+      return ` Compute bounds it, at ${reached} of the peak${basis(row.flops)}. ` +
         (near ? "To speed it up, do fewer operations." : "Check its vectorisation and dependency chains.");
     }
     if (row.bound !== "memory") return "";
     if (row.loads) return ` Loads and stores bound it, at ${reached} of the L1 ceiling; its DRAM traffic was not measured.`;
-    return ` Memory bounds it, at ${reached} of the ${row.ceiling === "memory" ? "DRAM" : row.ceiling.toUpperCase()} ceiling. ` +
+    return ` Memory bounds it, at ${reached} of the ${row.ceiling === "memory" ? "DRAM" : row.ceiling.toUpperCase()} ceiling${basis(row.bytes)}. ` +
       (near ? "To speed it up, move fewer bytes." : "Check its access pattern and thread placement.");
   }
 
   const longest = highest(regions, ownShare);
   if (!longest) say(`The run took ${figure(total.seconds)} s and has no marked regions.${verdictOf(total)}`);
-  else say(link(longest), ` takes the most time: ${percent(ownShare(longest))} of the run${longest.children.length ? ", without its children" : ""}.${verdictOf(longest)}`);
+  else say(link(longest), ` takes the most time: ${percent(ownShare(longest), ownShare(longest) < NOTABLE ? 1 : 0)} of the run${longest.children.length ? ", without its children" : ""}.${verdictOf(longest)}`);
 
   // A parent's verdict is mostly its children's.
   const gain = (row) => ownShare(row) * (1 - row.reached);

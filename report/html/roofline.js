@@ -61,15 +61,17 @@
     const top = key === "memory" ? roofs.flops_dp ?? peak : peak;
     roof([start, start * roofs[key]], [top / roofs[key], top], key === "memory");
     const turned = `translate(${x(start)} ${y(start * roofs[key])}) rotate(${angle})`;
-    plot.append(text(16, -4, `${name} ${figure(roofs[key])} GB/s`, { transform: turned }));
+    // Of two roofs that nearly coincide, the upper one is named further along.
+    const crowded = levels.some(([other]) => roofs[other] < roofs[key] && y(roofs[other]) - y(roofs[key]) < 16);
+    plot.append(text(crowded ? 110 : 14, -4, `${name} ${figure(roofs[key])} GB/s`, { transform: turned }));
   }
 
   const dots = points.map((row) => ({
     row, left: x(row.intensity.value), top: y(row.flops.value), radius: 4 + 9 * Math.sqrt(Math.min(ownShare(row), 1)),
   }));
   for (const { row, left, top, radius } of dots) {
-    const tip = `${shorten(pathOf(row), 200)}\n${row.flops.signs ?? ""}${figure(row.flops.value)} GFLOP/s (${row.flops.about})\n` +
-      `${row.intensity.signs ?? ""}${figure(row.intensity.value)} FLOP per byte (${row.bytes.about})\n${row.verdict ?? ""}`;
+    const tip = `${shorten(pathOf(row), 200)}\n${row.flops.signs ?? ""}${figure(row.flops.value)} GFLOP/s (${row.flops.label})\n` +
+      `${row.intensity.signs ?? ""}${figure(row.intensity.value)} FLOP per byte (${row.bytes.label})\n${row.verdict ?? ""}`;
     const dot = svg("circle", { class: `${row.bound ?? "quiet"} ${row.loads ? "hollow" : ""}`, cx: left, cy: top, r: radius }, svg("title", {}, tip));
     dot.addEventListener("click", () => tree.reveal(row));
     plot.append(dot);

@@ -7,13 +7,24 @@ const tree = (() => {
   const state = { column: null, descending: true, filter: "", chosen: null, shown: [] };
 
   const marked = (reading) => (reading.signs ?? "") + figure(reading.value);
-  const rate = (title, key, width) => ({
-    title,
-    width: key === "intensity" ? width : rows.reduce((most, row) => Math.max(most, 66 + 6.4 * (row[key].about?.length ?? 0)), width),
-    key: (row) => row[key].value,
-    cell: (row) =>
-      html("td", { title: reasonOf(row[key]) }, marked(row[key]), html("small", {}, row[key].about ?? "")),
-  });
+  const words = (...parts) => parts.filter(Boolean).join(" ");
+
+  // A source that all rows share goes in the heading.
+  function rate(title, key) {
+    const sources = new Set(rows.map((row) => row[key].label).filter(Boolean));
+    const shared = sources.size === 1 ? [...sources][0] : "";
+    const about = (reading) => words(reading.marks, !shared && reading.label);
+    const aside = rows.reduce((most, row) => Math.max(most, about(row[key]).length), 0) * 7;
+    return {
+      title,
+      shared,
+      width: Math.max(84 + aside, 7 * shared.length + 16),
+      key: (row) => row[key].value,
+      cell: (row) =>
+        html("td", { title: reasonOf(row[key]) }, marked(row[key]),
+          aside ? html("small", { style: `width: ${aside}px` }, about(row[key])) : ""),
+    };
+  }
   const plain = (title, key, width, format) => ({
     title,
     width,
@@ -37,20 +48,20 @@ const tree = (() => {
     plain("Seconds", "seconds", 86, figure),
     {
       title: "Share",
-      width: 70,
+      width: 80,
       key: (row) => row.share,
       cell: (row) => html("td", { class: "share", style: `--share: ${100 * row.share}%` }, percent(row.share, 1)),
     },
-    plain("Self", "self", 72, figure),
+    plain("Self", "self", 80, figure),
     data.ranks > 1 && plain("Imbalance", "imbalance", 98, (share) => percent(share)),
-    known(total.mpi) && plain("MPI", "mpi", 52, (share) => percent(share)),
-    rate("GFLOP/s", "flops", 90),
-    rate("GB/s", "bytes", 70),
-    rate("FLOP/B", "intensity", 76),
+    known(total.mpi) && plain("MPI", "mpi", 60, (share) => percent(share)),
+    rate("GFLOP/s", "flops"),
+    rate("GB/s", "bytes"),
+    rate("FLOP/B", "intensity"),
     rows.some((row) => row.bound) && {
       title: "Bound",
       left: true,
-      width: 146,
+      width: 156,
       key: (row) => row.reached ?? null,
       cell: (row) => html("td", { class: `left ${row.bound ?? ""}` }, row.verdict ?? ""),
     },
@@ -99,7 +110,7 @@ const tree = (() => {
 
   function describe(row) {
     const reading = (value) =>
-      [marked(value), value.about, reasonOf(value) && `(${reasonOf(value)})`].filter(Boolean).join(" ");
+      words(marked(value), value.marks, value.label, reasonOf(value) && `(${reasonOf(value)})`);
     const facts = [
       ["Seconds", row.seconds === null ? "n/a" : `min ${figure(row.min)}, mean ${figure(row.mean)}, max ${figure(row.seconds)}`],
       ["Ranks", `${row.ranks} of ${data.ranks}${row.slowest ? `; the slowest is ${row.slowest}` : ""}` +
@@ -131,7 +142,7 @@ const tree = (() => {
 
   const heads = columns.map((column) => {
     const head = html("th", { class: column.left ? "left" : "", style: column.width ? `width: ${column.width}px` : "" },
-      html("button", {}, column.title));
+      html("button", {}, column.title), html("small", {}, column.shared ?? ""));
     head.addEventListener("click", () => {
       state.descending = state.column === column ? !state.descending : column !== columns[0];
       state.column = column;
