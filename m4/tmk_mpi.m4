@@ -1,5 +1,5 @@
 # libtallymark-mpi finds the program's MPI at run time, so building it needs none. MPICC and MPIFC
-# build the examples, tests and benchmarks, and HAVE_MPI says that MPICC works.
+# build the examples, and HAVE_MPI says that MPICC works.
 AC_DEFUN([TMK_CHECK_MPI], [
 AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [leave out libtallymark-mpi])])
 AC_ARG_VAR([MPICC], [MPI C compiler])

@@ -4,7 +4,7 @@
 # shellcheck source=tests/lib.sh
 source "$top_srcdir/tests/lib.sh"
 need jq
-export TALLYMARK_EVENTS=none
+export TALLYMARK_EVENTS=none TMPDIR=$scratch
 export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_tcp_if_include=lo UCX_TLS=self,sysv,posix
 export OMPI_MCA_odls_base_sigkill_timeout=0 OMPI_MCA_osc=^ucx
 # The MPI libraries leak, and load before the sanitizer's runtime.
@@ -17,8 +17,12 @@ libraries=("-L$top_builddir/.libs" -ltallymark-mpi -ltallymark)
 
 # use_mpi openmpi|mpich: sets mpi, mpicc, mpifort and mpirun, or fails if it is not installed.
 use_mpi() {
+    local suffix=.$1 sign=HYDRA
+    [[ $1 == mpich ]] || sign='Open MPI|OpenRTE'
+    # Only Debian names the commands after their MPI.
+    command -v "mpirun$suffix" >/dev/null || ! [[ $(mpirun --version 2>&1) =~ $sign ]] || suffix=
     # shellcheck disable=SC2034
-    mpi=$1 mpicc=mpicc.$1 mpifort=mpifort.$1 mpirun=mpirun.$1
+    mpi=$1 mpicc=mpicc$suffix mpifort=mpifort$suffix mpirun=mpirun$suffix
     command -v "$mpicc" >/dev/null && command -v "$mpirun" >/dev/null
 }
 
@@ -32,7 +36,7 @@ for_each_mpi() {
         "$1"
         ran=yes
     done
-    [[ $ran ]] || skip "neither mpicc.openmpi nor mpicc.mpich is installed"
+    [[ $ran ]] || skip "neither Open MPI nor MPICH is installed"
 }
 
 # build NAME: makes ./NAME from tests/mpi/NAME.c.

@@ -47,19 +47,27 @@ static void differ(const char *unused)
         region("last alone", 7);
 }
 
+/* Prints how long it really took, since a busy machine oversleeps. */
+static void work_for(double seconds, const char *name)
+{
+    double start = MPI_Wtime();
+    pause_for(seconds);
+    printf("{\"region\": \"%s\", \"useful\": %f}\n", name, MPI_Wtime() - start);
+}
+
 /* In "uneven" rank r works for r + 1 units. In "in turn" each works for one, while the rest wait.
  */
 static void imbalance(const char *unit)
 {
     MPI_Barrier(MPI_COMM_WORLD);
     tallymark_begin("uneven");
-    pause_for(atof(unit) * (rank + 1));
+    work_for(atof(unit) * (rank + 1), "uneven");
     MPI_Barrier(MPI_COMM_WORLD);
     tallymark_end("uneven");
     tallymark_begin("in turn");
     for (int turn = 0; turn < size; turn++) {
         if (turn == rank)
-            pause_for(atof(unit));
+            work_for(atof(unit), "in turn");
         MPI_Barrier(MPI_COMM_WORLD);
     }
     tallymark_end("in turn");
