@@ -14,3 +14,6 @@ for way in tool run; do
         row("solve/inner/sum").calls == 5 and row("solve/Kokkos::deep_copy").calls == 1 and
         row("section/scan").calls == 1'
 done
+
+tallymark run -o other.json env KOKKOS_TOOLS_LIBS=other.so env >settings
+[[ $(grep ^KOKKOS_ settings) == KOKKOS_TOOLS_LIBS=other.so ]] || fail "a script's own tool was not left alone"

@@ -55,3 +55,20 @@ expect_counts '$1 >= 5000 && $1 < 5040 && $2 >= 64 * 5000 && $3 == 0 && $4 >= 64
     ./count 5000 tallymark:::{PAGE_FAULTS,MEM_READ_BYTES:socket=0,MEM_WRITE_BYTES} \
     tallymark:::UNCORE_IMC_CAS_COUNT_READ:{box=0,socket=0:box=1}
 expect_status 1 ./count 0 tallymark:::MEM_READ_BYTES:socket=99
+
+# Without root, the uncore is refused until the daemon runs.
+. "$top_srcdir/tests/daemon/privilege.sh"
+need setpriv
+need_root_and_refused_users
+cp -L "$papi"/libpapi.so.[0-9].[0-9] "$PAPI_TALLYMARK_ROOT/libtallymark-backend.so.1" .
+chmod -R a+rX .
+as_user=(env LD_LIBRARY_PATH="$PWD" PAPI_TALLYMARK_ROOT="$PWD" TALLYMARK_DAEMON="$PWD/socket"
+    setpriv --reuid 61001 --regid 61001 --clear-groups)
+PAPI_VERBOSE=1 expect_status 1 "${as_user[@]}" ./count 0 tallymark:::MEM_READ_BYTES 2>error
+expect_text error tallymarkd
+tallymarkd --socket socket &
+at_exit "kill $!"
+await test -S socket
+chmod 666 socket
+expect_counts '$1 >= 5000 && $1 < 5040 && $2 >= 64 * 5000' \
+    "${as_user[@]}" ./count 5000 tallymark:::{PAGE_FAULTS,MEM_READ_BYTES}

@@ -1,5 +1,6 @@
 #!/bin/bash
 # `tallymark run` before and after mpirun.
+# shellcheck disable=SC2016
 . "${top_srcdir:?}/tests/lib.sh"
 need mpicc mpirun
 [[ -e $top_builddir/.libs/libtallymark-mpi.so ]] || skip "built without MPI"
@@ -26,6 +27,14 @@ expect_jobs 1
 "${run[@]}" -o job.json sh -c 'mpirun -n 2 ./ranks; mpirun -n 2 ./ranks' 2>table
 expect_jobs 2
 
+# A job that is killed outright still gets a table, from its checkpoints.
+TALLYMARK_CHECKPOINT=0.05 "${run[@]}" -o killed.json mpirun -n 2 sh -c './ranks hang &
+    until ls killed.json.checkpoints/* >/dev/null 2>&1; do sleep 0.1; done
+    sleep 1; kill -KILL $!' 2>table || true
+expect_text table '^Profile:'
+expect_json killed.json '.job.complete | not'
+rm -r killed.json*
+
 # Processes that never call MPI_Init keep a profile each.
 mpirun -n 2 "${run[@]}" -o lone.json true
 [[ -e lone.rank0.json && -e lone.rank1.json ]] || fail "a profile was lost: $(ls)"
@@ -40,7 +49,6 @@ shift
 exec env -i PATH=/usr/bin:/bin HOME="$PWD" sh -c "$*"
 EOS
 chmod +x other-node
-# shellcheck disable=SC2016
 "${run[@]}" unshare -rn sh -c 'ip link set lo up && exec "$@"' - mpirun -n 2 -H far:2 -x HOME \
     --mca oob_tcp_if_include lo --mca plm_rsh_agent "$PWD/other-node" ./ranks 2>table
 expect_jobs 1

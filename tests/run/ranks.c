@@ -1,5 +1,5 @@
 /* An MPI program with no markers. Each rank touches 50000 pages before MPI_Init; rank 1 then waits
- * 0.3 s for rank 0. An argument is the exit status. */
+ * 0.3 s for rank 0. An argument is the exit status, or `hang`. */
 #include "tests/pages.h"
 
 #include <mpi.h>
@@ -16,6 +16,8 @@ int main(int argc, char **argv)
     if (rank == 0)
         usleep(300000);
     MPI_Barrier(MPI_COMM_WORLD);
+    while (argc > 1 && argv[1][0] == 'h')
+        pause();
     MPI_Finalize();
     return argc > 1 ? (int)strtol(argv[1], NULL, 10) : 0;
 }

@@ -6,18 +6,13 @@ family=$top_builddir/tests/run/family
 run=(tallymark run -e page-faults -o profile.json)
 sanitized && skip "the sanitizer's library cannot be preloaded into ordinary programs"
 
-await() {
-    for _ in {1..400}; do
-        if eval "$1"; then return; fi
-        sleep 0.05
-    done
-    fail "gave up waiting for: $1"
-}
 state_of() { awk '$1 == "State:" { print $2 }' "/proc/$1/status" 2>/dev/null; }
 
 [[ $(echo in | "${run[@]}" cat -- - 2>table) == in ]] || fail "input or output changed"
 expect_text table 'page-faults'
 expect_json profile.json '.job.complete and .job.ranks == 1'
+"${run[@]}" -o /dev/stdout true >piped.json
+expect_json piped.json .job.complete
 expect_status 43 "${run[@]}" -- sh -c 'exit 43'
 expect_json profile.json '.job.complete | not'
 
@@ -42,20 +37,20 @@ start_listener() {
     launcher=$!
     set +m
     at_exit "kill -KILL $launcher 2>/dev/null"
-    await 'test -s pid'
+    await test -s pid
 }
 start_listener
 kill -RTMIN "$launcher"
 kill -RTMIN -- "-$launcher"
 kill -TSTP "$launcher"
-await '[[ $(state_of $launcher)$(state_of "$(<pid)") == TT ]]'
+await eval '[[ $(state_of $launcher)$(state_of "$(<pid)") == TT ]]'
 kill -CONT "$launcher"
 kill -RTMIN+1 "$launcher"
 expect_status 2 wait -f "$launcher"
 
 start_listener
 kill -KILL "$launcher"
-await '[[ $(state_of "$(<pid)") != [RS] ]]'
+await eval '[[ $(state_of "$(<pid)") != [RS] ]]'
 
 rm profile.json
 touch not-executable

@@ -1,7 +1,6 @@
 #include "tools/run/child.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -26,16 +25,6 @@ static _Noreturn void become_program(int line, char **argv, const sigset_t *mask
     _exit(tmk_exec_failure_status(error));
 }
 
-/* So that the other end of a pipe notices when the program closes it. */
-static void let_go_of(int descriptor)
-{
-    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-    if (null >= 0 && !(fcntl(descriptor, F_GETFD) & FD_CLOEXEC))
-        dup2(null, descriptor);
-    if (null >= 0)
-        close(null);
-}
-
 bool tmk_child_fork(struct tmk_child *child, char **argv, void (*prepare)(void *), void *context)
 {
     sigset_t all, mask;
@@ -58,8 +47,6 @@ bool tmk_child_fork(struct tmk_child *child, char **argv, void (*prepare)(void *
     }
     close(ends[1]);
     child->line = ends[0];
-    let_go_of(STDIN_FILENO);
-    let_go_of(STDOUT_FILENO);
     return true;
 }
 

@@ -61,7 +61,7 @@ static bool tell(enum tmk_message_kind kind, const char *path, const void *bytes
                                   .began_ns = began_ns,
                                   .cpu_ns = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - began_cpu_ns,
                                   .size = size};
-    snprintf(message.path, sizeof message.path, "%s", path);
+    snprintf(message.path, sizeof message.path, "%s", path ? path : "");
     int saved_errno = errno;
     bool taken = *receipt && tmk_channel_send(receipt, &message, bytes);
     errno = saved_errno;
@@ -80,7 +80,7 @@ static void starting(void)
 static void joined(void)
 {
     is_rank = true;
-    tell(TMK_MESSAGE_JOINED, "", NULL, 0);
+    tell(TMK_MESSAGE_JOINED, tmk_host_output_path(), NULL, 0);
 }
 
 static bool publish(struct tmk_profile *profile, const char *path)
@@ -105,9 +105,22 @@ static bool publish(struct tmk_profile *profile, const char *path)
 
 const struct tmk_launcher tmk_launcher = {measures_from_start, starting, joined, publish};
 
-/* What was counted from the start is wanted even if no marker is ever reached. */
-__attribute__((constructor)) static void ask_for_profile(void)
+/* A script may name a Kokkos tool of its own, and Kokkos aborts if its two variables differ. */
+static void yield_to_other_kokkos_tool(void)
 {
+    const char *newer = getenv("KOKKOS_TOOLS_LIBS"), *older = getenv("KOKKOS_PROFILE_LIBRARY");
+    if (!newer || !older || strcmp(newer, older) == 0)
+        return;
+    if (strstr(older, "libtallymark-kokkos"))
+        unsetenv("KOKKOS_PROFILE_LIBRARY");
+    else if (strstr(newer, "libtallymark-kokkos"))
+        unsetenv("KOKKOS_TOOLS_LIBS");
+}
+
+__attribute__((constructor)) static void on_load(void)
+{
+    yield_to_other_kokkos_tool();
+    /* What was counted from the start is wanted even if no marker is ever reached. */
     if (began_ns)
         tmk_host_activate();
 }

@@ -74,6 +74,7 @@ bool tmk_results_take(void *context, const struct tmk_message *message, const vo
     }
     if (message->kind == TMK_MESSAGE_JOINED) {
         results->joined++;
+        memcpy(results->job_output, message->path, sizeof results->job_output);
         return true;
     }
     char error[TMK_ERROR_SIZE];
@@ -96,16 +97,32 @@ static long silent_count(const struct tmk_results *results)
     return results->started - results->joined - results->reported;
 }
 
-static void recover_silent(struct tmk_results *results)
+/* What this run left in the checkpoints for a profile that it never saved, or NULL. */
+static struct tmk_profile *recover(const struct tmk_results *results, const char *path)
 {
-    char folder[PATH_MAX], error[TMK_ERROR_SIZE];
-    struct stat status;
-    snprintf(folder, sizeof folder, "%s" TMK_CHECKPOINT_SUFFIX, results->output);
-    if (stat(folder, &status) != 0 || status.st_mtime < results->date)
-        return;
-    struct tmk_profile *profile = tmk_profile_open(folder, error);
-    if (profile)
+    char folder[PATH_MAX + sizeof TMK_CHECKPOINT_SUFFIX], error[TMK_ERROR_SIZE];
+    struct stat checkpoints, saved;
+    snprintf(folder, sizeof folder, "%s" TMK_CHECKPOINT_SUFFIX, path);
+    bool was_saved =
+        strcmp(path, results->output) == 0 ? output_was_written(results) : stat(path, &saved) == 0;
+    if (was_saved || stat(folder, &checkpoints) != 0 || checkpoints.st_mtime < results->date - 1)
+        return NULL;
+    return tmk_profile_open(folder, error);
+}
+
+/* A launcher that stands after mpirun leaves a job alone, since other ranks may still be writing.
+ */
+static void salvage(struct tmk_results *results)
+{
+    struct tmk_profile *profile;
+    if (results->joined > 0) {
+        if (tmk_job()->size < 2 && (profile = recover(results, results->job_output))) {
+            save(results, profile, results->job_output);
+            tmk_profile_free(profile);
+        }
+    } else if (silent_count(results) > 0 && (profile = recover(results, results->output))) {
         tmk_processes_keep(&results->processes, profile, 0);
+    }
 }
 
 static void add_notes(const struct tmk_results *results, struct tmk_profile *profile, int status)
@@ -147,8 +164,7 @@ static struct tmk_profile *whole_run(struct tmk_results *results, uint64_t ns, i
 void tmk_results_publish(struct tmk_results *results, uint64_t ns, int status)
 {
     bool had_job = unlink(results->receipt) == 0 || results->joined > 0;
-    if (!had_job && silent_count(results) > 0)
-        recover_silent(results);
+    salvage(results);
     bool is_told = had_job || (output_was_written(results) && tmk_job()->size < 2);
     if (is_told && results->processes.count == 0)
         return;

@@ -22,6 +22,7 @@ struct tmk_results {
     bool may_replace;        /* the user named the file */
     struct stat output_then; /* zero if it did not exist */
     char receipt[PATH_MAX];
+    char job_output[PATH_MAX]; /* of the latest MPI job */
 
     struct tmk_processes processes;
     long started, joined, reported; /* processes that counted for themselves */

@@ -13,8 +13,6 @@ static _Noreturn void answer_questions(int line)
 {
     /* `killall tallymark` is meant for the launcher. */
     prctl(PR_SET_NAME, "signal-witness");
-    close(STDIN_FILENO);
-    close(STDOUT_FILENO);
     for (int signal; recv(line, &signal, sizeof signal, 0) == sizeof signal;) {
         sigset_t wanted;
         sigemptyset(&wanted);
