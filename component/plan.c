@@ -42,6 +42,8 @@ static char *next_item(char **rest)
         within = within != (has_terms && *end == '/');
     *rest = *end ? end + 1 : NULL;
     *end = '\0';
+    item = tmk_trim(item);
+    end = strchr(item, '\0');
     if (end > item && end[-1] == '}')
         end[-1] = '\0';
     return tmk_trim(item);
@@ -219,7 +221,7 @@ static bool build(struct tmk_plan *plan, const char *events, enum tmk_plan_use u
     char *copy = tmk_pool_take(&plan->catalog.pool, strlen(events) + 1);
     if (!copy)
         return false;
-    add_items(plan, memcpy(copy, events, strlen(events)), teller);
+    add_items(plan, memcpy(copy, events, strlen(events) + 1), teller);
     for (int follows = 0; follows <= 1; follows++)
         for (const struct tmk_source *const *source = tmk_sources(); *source; source++)
             if (((*source)->follow != NULL) == follows && !prepare_source(plan, *source, use))

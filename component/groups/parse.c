@@ -287,9 +287,9 @@ static bool parse_line(struct parser *parser, char *line)
         return tmk_refuse(parser->error, "'%s' belongs under a metric line", word);
     if (!directive->within_metric && !finish_metric(parser))
         return false;
-    if (!directive->parse)
+    if (!directive->parse && parser->current)
         *(const char **)((char *)parser->current + directive->text_at) = line;
-    else if (!directive->parse(parser, line))
+    else if (directive->parse && !directive->parse(parser, line))
         return false;
     parser->after_cpu_line = directive->parse == parse_cpu;
     return true;

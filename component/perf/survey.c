@@ -6,12 +6,14 @@
 
 size_t tmk_core_free_counters(void)
 {
-    /* No fixed counter counts mispredictions, and every general one does. */
+    /* No fixed counter counts mispredictions, and every general one does. Emulators may lack the
+     * event. */
     struct tmk_counter counter = {0};
     const struct tmk_counter *copies[TMK_GROUP_LIMIT];
     char reason[TMK_REASON_SIZE];
     size_t count = 0;
-    if (tmk_core_claim("branch-misses", &counter, reason) != TMK_CLAIM_TAKEN)
+    if (tmk_core_claim("branch-misses", &counter, reason) != TMK_CLAIM_TAKEN &&
+        tmk_core_claim("instructions", &counter, reason) != TMK_CLAIM_TAKEN)
         return 0;
     do
         copies[count] = &counter;
