@@ -17,16 +17,13 @@ static __attribute__((noinline)) void run(void *data, size_t index)
 }
 
 /* Numbered in octal. */
+// clang-format off
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
-#define SIXTY_FOUR(X, n)                                                                           \
-    EIGHT(X, n##0)                                                                                 \
-    EIGHT(X, n##1)                                                                                 \
-    EIGHT(X, n##2) EIGHT(X, n##3) EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
-#define ALL(X)                                                                                     \
-    SIXTY_FOUR(X, 00)                                                                              \
-    SIXTY_FOUR(X, 01)                                                                              \
-    SIXTY_FOUR(X, 02) SIXTY_FOUR(X, 03) SIXTY_FOUR(X, 04) SIXTY_FOUR(X, 05) SIXTY_FOUR(X, 06)      \
-        SIXTY_FOUR(X, 07)
+#define SIXTY_FOUR(X, n) EIGHT(X, n##0) EIGHT(X, n##1) EIGHT(X, n##2) EIGHT(X, n##3) \
+                         EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
+#define ALL(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01) SIXTY_FOUR(X, 02) SIXTY_FOUR(X, 03) \
+               SIXTY_FOUR(X, 04) SIXTY_FOUR(X, 05) SIXTY_FOUR(X, 06) SIXTY_FOUR(X, 07)
+// clang-format on
 
 #define DEFINE(n)                                                                                  \
     static void run_##n(void *data) { run(data, n); }

@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 top=$PWD
+# shellcheck disable=SC2034
 jobs=$(nproc)
 
 say() { printf '\n== %s\n' "$*"; }

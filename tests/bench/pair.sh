@@ -1,6 +1,6 @@
 #!/bin/bash
 # What one begin/end pair costs, beside the floor and the other tools.
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 heading() {
     printf '\n%s\n%-27s %7s %7s %7s %7s %7s %7s %7s %7s %7s %7s %6s %6s\n' "$1" '' C Fortran C C Fortran \

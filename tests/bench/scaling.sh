@@ -1,6 +1,6 @@
 #!/bin/bash
 # The markers with more threads, more regions and more calls.
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 export TALLYMARK_OUTPUT=/dev/null TALLYMARK_CHECKPOINT=0
 
 echo "Threads, with the default events"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # The demo's solver with default settings, against the same program with measuring off.
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 need mpirun
 unset OMPI_MCA_mpi_yield_when_idle
 export OMP_NUM_THREADS=1

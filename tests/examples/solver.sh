@@ -1,6 +1,6 @@
 #!/bin/bash
 # The demo, with declared and with instrumented work, against the arithmetic of its loops.
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 need jq mpirun
 export TALLYMARK_OUTPUT=profile.json OMP_NUM_THREADS=2
 

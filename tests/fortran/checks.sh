@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # check_fortran COMPILER [FLAG]...: builds the module from its source, as a user with that compiler would.
-. "$top_srcdir/tests/markers/lib.sh"
+. "${top_srcdir:?}/tests/markers/lib.sh"
 export TALLYMARK_EVENTS=none
 
 check_fortran() {

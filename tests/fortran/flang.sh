@@ -1,5 +1,5 @@
 #!/bin/bash
 # A compiler other than the one that built the library.
-. "$top_srcdir/tests/fortran/checks.sh"
+. "${top_srcdir:?}/tests/fortran/checks.sh"
 flang=$(compgen -c flang | sort -V | tail -1) || skip "flang is not installed"
 check_fortran "$flang" -O2

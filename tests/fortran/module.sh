@@ -1,4 +1,4 @@
 #!/bin/bash
-. "$top_srcdir/tests/fortran/checks.sh"
+. "${top_srcdir:?}/tests/fortran/checks.sh"
 read -ra compiler <<<"$FC $LDFLAGS"
 check_fortran "${compiler[@]}"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Every parser's seeds and past findings, then a short seeded round of new inputs.
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 need clang
 sanitized && skip "the harnesses bring their own sanitizers"
 

@@ -9,7 +9,7 @@ tests/fuzz/%.fuzzer: $(srcdir)/tests/fuzz/%.c libcomponent.la libreport.la
 	  . ./libreport.la && \
 	  $(FUZZ_CC) -std=c11 -g -O1 -Wall -Wextra $(WERROR) -fsanitize=fuzzer,address,undefined \
 	  -fno-sanitize-recover=all -I. $(AM_CPPFLAGS) $(CPPFLAGS) $< .libs/libcomponent.a \
-	  .libs/libreport.a $$libraries $$dependency_libs $(tool_libraries) -o $@
+	  .libs/libreport.a $$libraries $$dependency_libs $(filter-out %.la,$(tool_libraries)) -o $@
 
 mostlyclean-local:
 	rm -f tests/fuzz/*.fuzzer

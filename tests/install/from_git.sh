@@ -1,6 +1,6 @@
 #!/bin/bash
 # Clones the last commit, installs it as an ordinary user, deletes the clone, and uses what is left.
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 need git cmake jq mpif90 autoreconf help2man
 [[ -e $top_srcdir/.git ]] || skip "this is not a git checkout"
 

@@ -2,7 +2,7 @@
 # Usage: use.sh PREFIX. A newcomer's first hour with an installed tallymark.
 prefix=$1
 top_builddir=/nonexistent
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 unset LD_LIBRARY_PATH CFLAGS LDFLAGS
 export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig TALLYMARK_OUTPUT=profile.json
 export OMP_NUM_THREADS=2

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Many threads, one after another and all at once.
-. "$top_srcdir/tests/markers/lib.sh"
+. "${top_srcdir:?}/tests/markers/lib.sh"
 
 TALLYMARK_EVENTS=page-faults,task-clock scenario threads short_lived
 holds 'row("brief") | .calls == 10000 and .flops.value == 10000'

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Runs scenarios of the marker tests' programs, and checks the profile that each leaves.
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 need jq
 export TALLYMARK_EVENTS=page-faults TALLYMARK_OUTPUT=$scratch/profile.json
 programs=$top_builddir/tests/markers

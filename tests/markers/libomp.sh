@@ -1,6 +1,6 @@
 #!/bin/bash
-. "$top_srcdir/tests/markers/lib.sh"
-. "$top_srcdir/tests/markers/teams.sh"
+. "${top_srcdir:?}/tests/markers/lib.sh"
+. "${top_srcdir:?}/tests/markers/teams.sh"
 need clang
 
 clang -O2 "${openmp_source[@]}" -o openmp -ltallymark

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Past a limit the job runs on, with one notice.
-. "$top_srcdir/tests/markers/lib.sh"
+. "${top_srcdir:?}/tests/markers/lib.sh"
 
 TALLYMARK_OUTPUT=/dev/null TALLYMARK_EVENTS=none scenario names a_million
 lines_with 1 'some regions are missing'

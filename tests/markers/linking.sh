@@ -1,7 +1,7 @@
 #!/bin/bash
 # However the program comes by tallymark, its teams are counted.
-. "$top_srcdir/tests/markers/lib.sh"
-. "$top_srcdir/tests/markers/teams.sh"
+. "${top_srcdir:?}/tests/markers/lib.sh"
+. "${top_srcdir:?}/tests/markers/teams.sh"
 read -ra cc <<<"$CC -O2"
 headers=(-D_GNU_SOURCE "-I$top_srcdir" "-I$top_srcdir/markers" "-L$top_builddir/.libs")
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-. "$top_srcdir/tests/markers/lib.sh"
+. "${top_srcdir:?}/tests/markers/lib.sh"
 
 scenario names awkward
 holds '[.regions[].path[0]] == ["a b", "a,b", "a\"b", "a\nb", "a/b", "größe→", "a", "a ",

@@ -1,5 +1,5 @@
 #!/bin/bash
-. "$top_srcdir/tests/markers/lib.sh"
+. "${top_srcdir:?}/tests/markers/lib.sh"
 
 scenario nesting nested
 holds '[.regions[].path | join("/")] == ["outer", "outer/inner", "inner"] and .job.complete'

@@ -1,6 +1,6 @@
 #!/bin/bash
-. "$top_srcdir/tests/markers/lib.sh"
-. "$top_srcdir/tests/markers/teams.sh"
+. "${top_srcdir:?}/tests/markers/lib.sh"
+. "${top_srcdir:?}/tests/markers/teams.sh"
 
 # shellcheck disable=SC2086
 $CC $CFLAGS "${openmp_source[@]}" -o openmp -ltallymark

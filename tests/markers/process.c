@@ -53,7 +53,7 @@ static void forking(void)
     }
     int status;
     CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 7);
-    CHECK(access(getenv("TALLYMARK_OUTPUT"), F_OK) != 0);
+    CHECK(access("profile.json", F_OK) != 0);
     work(100);
     END("parent");
 }

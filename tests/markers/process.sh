@@ -1,5 +1,5 @@
 #!/bin/bash
-. "$top_srcdir/tests/markers/lib.sh"
+. "${top_srcdir:?}/tests/markers/lib.sh"
 
 scenario process unmarked
 [[ ! -s table && ! -e profile.json ]] || fail "a program with no markers got a table"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Once its regions are known, a thread's markers neither allocate nor enter the kernel.
-. "$top_srcdir/tests/markers/lib.sh"
+. "${top_srcdir:?}/tests/markers/lib.sh"
 need strace
 strace -o /dev/null true || skip "ptrace is not allowed"
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-. "$top_srcdir/tests/markers/lib.sh"
+. "${top_srcdir:?}/tests/markers/lib.sh"
 
 for off in 0 ' 0 ' $'0\r' OFF No false; do
     TALLYMARK_ENABLE=$off scenario process simple

@@ -1,5 +1,5 @@
 #!/bin/bash
-. "$top_srcdir/tests/markers/lib.sh"
+. "${top_srcdir:?}/tests/markers/lib.sh"
 
 TALLYMARK_EVENTS=page-faults,task-clock,cpu-migrations scenario threads migrating
 holds 'row("all") | .calls == 160 and .flops.value == 2720'
