@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <stddef.h>
+#include <string.h>
 
 /* Hooks run in the middle of the program's calls, with its arguments in the vector registers and
  * the stack aligned anyhow. */
@@ -13,6 +14,8 @@ enum {
     TIMING_INTERVAL = 8000, /* ticks for each timed call in the long run; it costs about 100 */
     TIMING_BURST = 256,     /* calls that may be timed in a row */
     LONG_GAP = 32 * TIMING_INTERVAL,
+    FRESH_CALLS = 8,
+    LONGEST_BRIEF_RUN = UINT8_MAX * 200, /* of untimed calls to brief functions */
     SHORTEST_CALL = 4,
     CALIBRATION_ROUNDS = 64
 };
@@ -89,19 +92,29 @@ IN_HOOK void tmk_stop_timing(void)
     thread->last_hook = now;
 }
 
+/* One region's dense calls must not leave the next one's few untimed. */
+static void forget_density(struct tmk_counted_thread *thread)
+{
+    memset(thread->countdowns, 0, sizeof thread->countdowns);
+    memset(thread->periods, 0, sizeof thread->periods);
+    thread->paid_until -= FRESH_CALLS * TIMING_INTERVAL;
+}
+
 void tmk_settle_time(struct tmk_counted_thread *thread, uint64_t now)
 {
+    uint64_t interval = elapsed(thread->last_read, now), unsure_before = thread->unsure;
     bool is_vouched = thread->counts[TMK_VOUCHES] != 0;
-    bool has_no_sample = (thread->skipped[TMK_BRIEF_CALLEE] || thread->skipped[TMK_OTHER_CALLEE]) &&
-                         thread->last_hook <= thread->last_read;
-    bool is_unknown =
-        (!is_vouched && !thread->away) || thread->counts[TMK_UNCOUNTED] || has_no_sample;
-    if (is_unknown)
-        thread->skipped[TMK_OTHER_CALLEE] = false;
+    bool skipped = thread->skipped[TMK_BRIEF_CALLEE] || thread->skipped[TMK_OTHER_CALLEE];
+    bool has_no_sample = skipped && thread->last_hook <= thread->last_read;
+    bool is_unknown = (!is_vouched && !thread->away) || thread->counts[TMK_UNCOUNTED] ||
+                      (has_no_sample && thread->skipped[TMK_OTHER_CALLEE]);
     account_for_gap(thread, since_last_event(thread, now));
     if (is_unknown)
-        thread->unsure +=
-            elapsed(thread->unseen - thread->unseen_at_read, elapsed(thread->last_read, now));
+        thread->unsure = unsure_before + elapsed(thread->unseen - thread->unseen_at_read, interval);
+    else if (has_no_sample)
+        thread->unsure += interval < LONGEST_BRIEF_RUN ? interval : LONGEST_BRIEF_RUN;
+    if (skipped && interval > FRESH_CALLS * TIMING_INTERVAL)
+        forget_density(thread);
     thread->away &= !is_vouched;
     thread->counts[TMK_UNCOUNTED] = 0;
 }

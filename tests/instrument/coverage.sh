@@ -18,6 +18,7 @@ for region in direct tail 'own pointer' callback/within afterwards; do expect_ex
 for region in half callback; do expect_exact $region "4 * $n"; done
 expect_exact many "2 * $n / 30"
 expect_lower_bound sines '.value == 0'
+expect_exact 'one sine' "20 * $n"
 expect_lower_bound x87 '.coverage == null'
 
 quietly tallymark instrument "${caller[@]}" -O0 -fcf-protection -o counted/unoptimised

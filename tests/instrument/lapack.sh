@@ -1,6 +1,6 @@
 #!/bin/bash
 # Debian's reference BLAS, built through the launcher, passes its own tests with counting on.
-# `lapack.sh all` does the same for every precision and for LAPACK, and takes about half an hour.
+# `lapack.sh all` does the same for every precision and for LAPACK, and takes many minutes.
 # shellcheck source=tests/instrument/lib.sh
 source "${top_srcdir:?}/tests/instrument/lib.sh"
 source "$top_srcdir/tests/debian_source.sh"
@@ -37,8 +37,8 @@ END
 if [[ ${1-} == all ]]; then
     quietly make -s blaslib lapacklib tmglib
     ulimit -s unlimited
-    quietly make -s blas_testing
-    quietly make -s -C TESTING
+    quietly make -s blas_testing >/dev/null
+    quietly make -s -C TESTING >/dev/null
     python3 lapack_testing.py -s | tee summary
     expect_text summary 'ALL PRECISIONS\s+[0-9]{7}\s+0\s+\(0.000%\)\s+0\s'
     expect_no_text <(cat BLAS/TESTING/*.out) 'FAIL|SUSPECT|FATAL'

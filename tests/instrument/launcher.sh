@@ -55,6 +55,23 @@ if have clang && have ld.lld && have llvm-ar; then
     works
 fi
 
+cat >work.f90 <<'END'
+real(8) function work(n) bind(c)
+    integer(8), value :: n
+    integer(8) :: i
+    work = 0
+    do i = 1, n
+        work = work*0.3d0 + 1
+    end do
+end function
+END
+for fortran in mpif90 "$(compgen -c flang | head -1)"; do
+    have "$fortran" || continue
+    quietly tallymark instrument "$fortran" -O2 -g -fPIC -c work.f90
+    quietly tallymark instrument gcc -O2 main.c work.o "${markers[@]}" -o program
+    works
+done
+
 # A gcc that was configured with the path of its assembler pays no heed to -B.
 cat >fixed-gcc <<'END'
 #!/bin/bash
@@ -122,9 +139,18 @@ echo 'void f(void) { __asm__("jmp .+3; .byte 0"); }' >jumps.c
 unchanged 'jumps.c: f is compiled unchanged, as its inline assembly' gcc jumps.c
 echo 'void f(void) { __asm__("jmp 1f; 0: .quad 1; 1: mov 0b(%rip), %rax"); }' >data.c
 unchanged 'data among its code' gcc data.c
-printf '#!/bin/sh\n[ "$1" = -v ] || exec gcc "$@"\n' >other-cc
+cat >other-cc <<'END'
+#!/bin/sh
+[ "$1" = -v ] || exec gcc "$@"
+END
 chmod +x other-cc
 unchanged 'neither GCC nor Clang' ./other-cc jumps.c
+
+printf '%s\n' '__asm__(".globl f; .type f,@function; f: stc; ret; .size f,.-f");' >outside.c
+unchanged 'f is compiled unchanged, as it is written in assembly' gcc outside.c
+if have clang; then
+    unchanged 'f is compiled unchanged, as it is written in assembly' clang -fno-integrated-as outside.c
+fi
 
 # Errors are the compiler's and the assembler's own.
 echo 'void f(void) { __asm__("nonsense"); }' >wrong.c

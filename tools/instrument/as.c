@@ -58,8 +58,8 @@ static char *find_assembler(void)
 {
     char path[PATH_MAX], *found = NULL;
     const char *prefix = getenv(TMK_USER_PREFIXES);
-    for (; prefix && *prefix && !found; prefix += strspn(prefix, "\n")) {
-        int length = (int)strcspn(prefix, "\n");
+    for (; prefix && *prefix && !found; prefix += strspn(prefix, ":")) {
+        int length = (int)strcspn(prefix, ":");
         for (int slash = 0; slash < 2 && !found; slash++) {
             snprintf(path, sizeof path, "%.*s%s", length, prefix, slash ? "/as" : "as");
             found = strchr(path, '/') ? tmk_find_program(path) : NULL;

@@ -39,6 +39,15 @@ bool tmk_is_brief(const struct tmk_symbol *function)
                         names);
 }
 
+bool tmk_takes_only_registers(const struct tmk_symbol *function)
+{
+    const char *name = function->name;
+    return (tmk_is_brief(function) && !tmk_starts_with(name, "_ZGV")) ||
+           tmk_is_among(name, strlen(name),
+                        "free malloc calloc _ZdlPv _ZdlPvm _ZdaPv _ZdaPvm puts putchar fputc fputs "
+                        "fwrite fflush fclose memcmp strcmp strlen ");
+}
+
 bool tmk_is_started_by_runtime(const struct tmk_symbol *function)
 {
     const char *name = function->name;

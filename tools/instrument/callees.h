@@ -24,6 +24,9 @@ enum tmk_callee tmk_classify_callee(struct tmk_symbol *target);
 /* Whether it is a mathematical function, whose calls never take long. */
 bool tmk_is_brief(const struct tmk_symbol *function);
 
+/* Whether it is known to take no arguments on the stack, so that a tail call can become a call. */
+bool tmk_takes_only_registers(const struct tmk_symbol *function);
+
 /* Whether a run-time library starts this function, with markers of its own around it. */
 bool tmk_is_started_by_runtime(const struct tmk_symbol *function);
 

@@ -34,10 +34,42 @@ static void skip_most_calls(struct tmk_writer *writer, size_t plain)
     tmk_say(writer, "subb $1,%%fs:%d(%%r11)\njnc .Ltmk%zu", TMK_COUNTDOWNS_AT, plain);
 }
 
+static void ask_about_timing(struct tmk_writer *writer, const struct tmk_statement *call, size_t plain)
+{
+    call_hook_about(writer, offsetof(struct tmk_link, leave), call);
+    tmk_say(writer, "jne .Ltmk%zu", plain);
+}
+
+/* The timed copy of a call stays in line, within the same exception range. */
+static size_t write_timed_call(struct tmk_writer *writer, const struct tmk_statement *call, size_t plain)
+{
+    ask_about_timing(writer, call, plain);
+    tmk_yield(writer);
+    fprintf(writer->out, "%s\n", call->text);
+    call_hook(writer, offsetof(struct tmk_link, back));
+    tmk_say(writer, "jmp .Ltmk%zu", writer->labels);
+    return writer->labels++;
+}
+
+/* The unwinding rules may still point into the red zone, so tail calls step over it. */
+static void write_timed_tail_call(struct tmk_writer *writer, const struct tmk_statement *call)
+{
+    tmk_move_stack(writer, TMK_RED_ZONE + 8);
+    size_t untimed = writer->labels++;
+    ask_about_timing(writer, call, untimed);
+    tmk_yield(writer);
+    fprintf(writer->out, "call %s\n", tmk_operands(call->text));
+    call_hook(writer, offsetof(struct tmk_link, back));
+    tmk_move_stack(writer, 0);
+    tmk_say(writer, "ret");
+    writer->depth = TMK_RED_ZONE + 8;
+    tmk_say(writer, ".Ltmk%zu:", untimed);
+}
+
 bool tmk_write_call(struct tmk_writer *writer, const struct tmk_basic_block *block, size_t *rejoin)
 {
-    const struct tmk_instruction *instruction = &block->end[-1];
-    const struct tmk_statement *call = instruction->last;
+    const struct tmk_effects *effects = block->end[-1].effects;
+    const struct tmk_statement *call = block->end[-1].last;
     enum tmk_callee callee = tmk_classify_callee(call->symbol);
     if (callee == TMK_CALLEE_COPY || callee == TMK_CALLEE_FILL) {
         tmk_write_repeat(writer, block, TMK_GENERAL, TMK_RDX, callee == TMK_CALLEE_COPY, 1);
@@ -47,29 +79,24 @@ bool tmk_write_call(struct tmk_writer *writer, const struct tmk_basic_block *blo
         return false;
 
     size_t plain = writer->labels++;
+    bool returns = effects->flow == TMK_FLOW_CALL, can_return = returns;
     if (callee == TMK_CALLEE_ELSEWHERE) {
         call->symbol->probed = true;
         tmk_say(writer, "cmpq $0," TMK_TWIN_FORMAT "@GOTPCREL(%%rip)\njne .Ltmk%zu",
                 call->symbol->name, plain);
-    }
-    bool returns = instruction->effects->flow == TMK_FLOW_CALL;
-    if (!returns) {
-        bool spares_red_zone = instruction->follows_pop && !instruction->effects->stack_operand;
-        tmk_move_stack(writer, spares_red_zone ? TMK_RED_ZONE : 0);
-        call_hook_about(writer, offsetof(struct tmk_link, jump), call);
-        tmk_move_stack(writer, 0);
-    } else {
-        if (call->symbol && tmk_is_brief(call->symbol))
+        can_return |= tmk_takes_only_registers(call->symbol);
+        if (can_return && tmk_is_brief(call->symbol))
             skip_most_calls(writer, plain);
-        call_hook_about(writer, offsetof(struct tmk_link, leave), call);
-        /* The timed copy of the call stays in line, within the same exception range. */
-        *rejoin = writer->labels++;
-        tmk_say(writer, "jne .Ltmk%zu", plain);
-        tmk_yield(writer);
-        fprintf(writer->out, "%s\n", call->text);
-        call_hook(writer, offsetof(struct tmk_link, back));
-        tmk_say(writer, "jmp .Ltmk%zu", *rejoin);
     }
+    if (returns) {
+        *rejoin = write_timed_call(writer, call, plain);
+    } else if (can_return) {
+        write_timed_tail_call(writer, call);
+    } else {
+        tmk_move_stack(writer, effects->stack_operand ? 0 : TMK_RED_ZONE);
+        call_hook_about(writer, offsetof(struct tmk_link, jump), call);
+    }
+    tmk_move_stack(writer, 0);
     tmk_say(writer, ".Ltmk%zu:", plain);
     return returns;
 }

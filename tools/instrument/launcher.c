@@ -24,7 +24,7 @@ enum family {
     FAMILY_UNKNOWN,
     FAMILY_GNU,
     FAMILY_GNU_WITH_FIXED_AS /* it ignores -B */,
-    FAMILY_LLVM
+    FAMILY_CLANG, FAMILY_FLANG
 };
 
 static bool is_named(const char *path, const char *names)
@@ -53,14 +53,17 @@ static const char *find_stand_in(struct tmk_pool *pool)
 /* Wrappers such as mpicc show what they wrap only when asked. Clang is slow to answer. */
 static enum family family_of(char *compiler, const char *path)
 {
-    if (strstr(basename(path), "clang") || strstr(basename(path), "flang"))
-        return FAMILY_LLVM;
+    if (strstr(basename(path), "clang"))
+        return FAMILY_CLANG;
+    if (strstr(basename(path), "flang"))
+        return FAMILY_FLANG;
     char answer[8192], *question[] = {compiler, "-v", NULL};
     tmk_program_output(question, answer, sizeof answer);
     if (strstr(answer, "COLLECT_GCC="))
         return strstr(answer, " --with-as=") ? FAMILY_GNU_WITH_FIXED_AS : FAMILY_GNU;
-    return strstr(answer, "clang version") || strstr(answer, "flang") ? FAMILY_LLVM
-                                                                      : FAMILY_UNKNOWN;
+    if (strstr(answer, "flang"))
+        return FAMILY_FLANG;
+    return strstr(answer, "clang version") ? FAMILY_CLANG : FAMILY_UNKNOWN;
 }
 
 struct request {
@@ -80,7 +83,7 @@ static struct request read_request(struct tmk_pool *pool, char **words, const ch
         const char *word = *words;
         if (tmk_starts_with(word, "-B") && (word[2] || words[1]))
             request.prefixes =
-                tmk_pool_print(pool, "%s%s\n", request.prefixes, word[2] ? word + 2 : words[1]);
+                tmk_pool_print(pool, "%s%s:", request.prefixes, word[2] ? word + 2 : words[1]);
         else if (tmk_starts_with(word, "--target="))
             request.target = word + strlen("--target=");
         else if (!strcmp(word, "-target") && words[1])
@@ -110,10 +113,12 @@ static char **redirect(struct tmk_pool *pool, char **words, int count, int compi
         if (i == compiler && family == FAMILY_GNU_WITH_FIXED_AS) {
             *next++ = "-wrapper";
             *next++ = (char *)tmk_pool_print(pool, "%s/as," TMK_WRAP, stand_in);
-        } else if (i == compiler) {
+        } else if (i == compiler && family == FAMILY_GNU) {
             *next++ = (char *)tmk_pool_print(pool, "-B%s/", stand_in);
         }
-        if (i + 1 == end_of_options && family == FAMILY_LLVM)
+        if (i == compiler && family == FAMILY_CLANG)
+            *next++ = "-fno-verbose-asm";
+        if (i + 1 == end_of_options && family >= FAMILY_CLANG)
             *next++ = "-fno-integrated-as";
     }
     return command;
@@ -142,11 +147,15 @@ static int launch(struct tmk_pool *pool, char **words, int count, int compiler, 
     }
 
     char **command = redirect(pool, words, count, compiler, family, stand_in);
-    setenv(TMK_USER_PREFIXES, request.prefixes, true);
-    if (family == FAMILY_LLVM)
+    const char *folders = getenv("COMPILER_PATH");
+    folders = folders ? folders : "";
+    setenv(TMK_USER_PREFIXES, tmk_pool_print(pool, "%s%s", request.prefixes, folders), true);
+    if (family >= FAMILY_CLANG) { /* Flang has no -B */
+        setenv("COMPILER_PATH", tmk_pool_print(pool, "%s%s%s", stand_in, *folders ? ":" : "", folders), true);
         setenv(TMK_INTEGRATED, words[compiler], true);
-    if (family == FAMILY_LLVM && request.link_time && !request.stops_early) {
-        const char *refusal = tmk_link_through_assembly(pool, command, compiler + 2);
+    }
+    if (family >= FAMILY_CLANG && request.link_time && !request.stops_early) {
+        const char *refusal = tmk_link_through_assembly(pool, command, compiler + 1);
         if (!refusal)
             return 0;
         fprintf(stderr, "tallymark instrument: the code of -flto is compiled unchanged, as %s\n",

@@ -12,9 +12,9 @@ static char *skip_line_comment(struct tmk_lexer *lexer, char *comment)
     char *end = strchrnul(comment, '\n');
     comment += strspn(comment, blanks);
     size_t length = end - comment;
-    if (tmk_is_among(comment, length, "APP ") || tmk_starts_with(comment, "Start of file scope"))
+    if (tmk_is_among(comment, length, "APP "))
         lexer->by_hand = true;
-    if (tmk_is_among(comment, length, "NO_APP ") || tmk_starts_with(comment, "End of file scope"))
+    if (tmk_is_among(comment, length, "NO_APP "))
         lexer->by_hand = false;
     return end;
 }

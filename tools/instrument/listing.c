@@ -9,6 +9,8 @@
 enum { DEEPEST_SECTION_STACK = 32 };
 enum contents { UNKNOWN, HOLDS_CODE, HOLDS_DATA, HOLDS_DEBUG };
 
+static const char by_hand[] = "it is written in assembly";
+
 struct sections {
     struct tmk_symbol *current, *previous; /* `number` is their contents */
 };
@@ -24,7 +26,7 @@ struct reader {
     const struct tmk_frame *frame;
     const char *location, *syntax;
     struct tmk_function *function, **last_function;
-    bool from_compiler, has_code;
+    bool from_compiler, from_llvm, has_code;
 };
 
 static const char *skip_blanks(const char *text) { return text + strspn(text, " \t"); }
@@ -107,6 +109,7 @@ static void end_function(struct reader *reader, const char *refusal)
     if (!reader->function)
         return;
     reader->function->end = reader->listing->count;
+    reader->function->text_end = reader->token.end;
     if (refusal)
         reader->function->refusal = refusal;
     reader->function = NULL;
@@ -119,7 +122,7 @@ static void begin_function(struct reader *reader, struct tmk_symbol *symbol)
     function->symbol = symbol;
     function->first = reader->listing->count;
     if (reader->token.by_hand)
-        function->refusal = "it is written in assembly";
+        function->refusal = by_hand;
     *reader->last_function = reader->function = function;
     reader->last_function = &function->next;
 }
@@ -136,8 +139,9 @@ static void read_label(struct reader *reader)
         symbol = tmk_symbol(symbols, name, strlen(name));
     }
     if (in_code(reader)) {
-        reader->from_compiler |=
-            tmk_starts_with(name, ".LFB") || tmk_starts_with(name, ".Lfunc_end");
+        reader->from_compiler |= tmk_starts_with(name, ".LFB");
+        if (reader->function && tmk_starts_with(name, ".Lfunc_end"))
+            reader->from_compiler = reader->from_llvm = reader->function->has_llvm_end = true;
         if (reader->function && strstr(name, "$local") && symbol != reader->function->symbol)
             symbol->alias_of = reader->function->symbol;
         else if (symbol->typed_function &&
@@ -313,6 +317,7 @@ static void read_directive(struct reader *reader, const char *name, size_t lengt
             reader->function->refusal = "it uses subsections";
     } else if (tmk_is_among(name, length, ".ident ")) {
         reader->from_compiler = true;
+        reader->from_llvm |= strstr(operands, "clang") != NULL;
     } else if (!tmk_is_among(name, length, ".local .comm .protected .symver .weakref ")) {
         note_mentions(reader, operands);
         if (in_code(reader) || tmk_is_among(name, length, ".include .purgem "))
@@ -384,7 +389,11 @@ void tmk_listing_read(struct tmk_listing *listing, const char *source, size_t si
     refuse_shared_code(listing);
     /* Only compilers are known to leave the flags and the stack as the analysis assumes. */
     if (reader.has_code && !reader.from_compiler)
-        listing->refusal = "it is written in assembly";
+        listing->refusal = by_hand;
+    /* LLVM does not bracket the assembly that stands outside its functions. */
+    for (struct tmk_function *each = listing->functions; each; each = each->next)
+        if (reader.from_llvm && !each->has_llvm_end)
+            each->refusal = by_hand;
 }
 
 void tmk_listing_free(struct tmk_listing *listing)

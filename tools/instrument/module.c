@@ -51,8 +51,7 @@ static const char link_group[] =
 
 void tmk_write_twin_place(FILE *out, const struct tmk_function *function)
 {
-    fprintf(out, ".pushsection .rodata.tallymark,\"a?\"\n.Ltmk.twin%zu:\n.byte 0\n.popsection\n",
-            function->first);
+    fprintf(out, ".Ltmk.twin%zu:\nint3\n", function->first);
 }
 
 static void write_twin(FILE *out, struct tmk_symbol *symbol)

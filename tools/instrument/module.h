@@ -9,7 +9,8 @@
 #define TMK_NUMBER(macro) TMK_QUOTE(macro)
 #define TMK_LINK "__tallymark_link_" TMK_NUMBER(TMK_LINK_VERSION)
 
-/* Within an instrumented function: the place for its twin symbols, which is discarded with it. */
+/* After an instrumented function: the place for its twin symbols, which is discarded with it and
+ * gives no code a second name. */
 void tmk_write_twin_place(FILE *out, const struct tmk_function *function);
 
 /* At the end of the file. */

@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 /* What the launcher tells the stand-in assembler, through the compiler. */
-#define TMK_USER_PREFIXES "TALLYMARK_INSTRUMENT_PREFIXES" /* the user's -B options, one a line */
+#define TMK_USER_PREFIXES "TALLYMARK_INSTRUMENT_PREFIXES" /* -B and COMPILER_PATH, with colons */
 #define TMK_INTEGRATED "TALLYMARK_INSTRUMENT_INTEGRATED"  /* a compiler with its own assembler */
 
 /* As the stand-in's first argument, from gcc's -wrapper: the rest is a command of the compiler. */

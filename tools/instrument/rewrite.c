@@ -69,15 +69,11 @@ static FILE *instead_of(struct rewriter *rewriter, const struct tmk_statement *s
     return rewriter->writer.out;
 }
 
-/* Tells callers in other files, and callers through pointers, that the function counts. */
-static void write_entry_marks(struct rewriter *rewriter)
+/* Tells callers through pointers that the function counts. */
+static void write_entry_mark(struct rewriter *rewriter)
 {
     const struct tmk_graph *graph = rewriter->graph;
     const struct tmk_basic_block *entry = graph->blocks;
-    const struct tmk_symbol *symbol = graph->function->symbol;
-    if (!symbol->global && !symbol->mentioned)
-        return;
-    tmk_write_twin_place(before(rewriter, entry->start)->out, graph->function);
     const struct tmk_statement *next = graph->after_prologue < entry->end
                                            ? graph->after_prologue->first
                                        : entry->ends_fragment ? NULL
@@ -283,7 +279,10 @@ static void write_function(struct rewriter *rewriter, struct tmk_graph *graph)
     rewriter->first_label = writer->labels;
     writer->labels += 2 * (graph->end - first);
 
-    write_entry_marks(rewriter);
+    const struct tmk_function *function = graph->function;
+    bool is_known_outside = function->symbol->global || function->symbol->mentioned;
+    if (is_known_outside)
+        write_entry_mark(rewriter);
     for (const struct tmk_basic_block *block = first; block < graph->end; block++) {
         if (block->ends_fragment) {
             write_fragment(rewriter, first, block);
@@ -294,6 +293,10 @@ static void write_function(struct rewriter *rewriter, struct tmk_graph *graph)
         after(rewriter, graph->end[-1].end[-1].last);
     writer->depth = 0;
     tmk_yield(writer);
+    if (is_known_outside) {
+        copy_text(rewriter, function->text_end);
+        tmk_write_twin_place(writer->out, function);
+    }
     tmk_pool_free(&scratch);
 }
 

@@ -1,5 +1,6 @@
 /* C that leaves added code little room: other calling conventions, flags that outlive their block,
  * inline assembly, and jumps that no graph shows. */
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -91,6 +92,13 @@ odd:
     return x * 3;
 }
 
+APART static double tail_call(double x)
+{
+    for (int i = 0; i < five; i++)
+        x = log(x + values[i]);
+    return exp(x);
+}
+
 static jmp_buf landing;
 
 APART static void jump_out(void)
@@ -107,7 +115,7 @@ uint64_t subject(void (*checkpoint)(void))
     total += uses_every_register(total);
     checkpoint();
     total += (uint64_t)(variadic(3, 1.5, 2.5, values[five]) + variable_array(4 * five));
-    total += computed_jumps();
+    total += computed_jumps() + (uint64_t)(tail_call(9) + tail_call(7));
     checkpoint();
     total += assembly(total) + assembly(five);
     if (!setjmp(landing))

@@ -23,6 +23,8 @@ __attribute__((noinline)) static double own_work(long n)
 
 __attribute__((noinline)) static double by_tail_call(long n) { return work(n); }
 
+__attribute__((noinline)) static double sine_by_tail_call(double x) { return sin(x); }
+
 static double with_region(long n)
 {
     REGION("within", sink = own_work(n));
@@ -38,7 +40,7 @@ static void many_calls(long count, long last)
 static void sines(void)
 {
     for (int i = 0; i < N / 30; i++)
-        sink = sin(i);
+        sink = i % 2 ? sin(i) : sine_by_tail_call(i);
 }
 
 int main(void)
@@ -53,6 +55,7 @@ int main(void)
     REGION("many", many_calls(N / 30, 1));
     REGION("many, then a long one", many_calls(1000, N));
     REGION("sines", sines());
+    REGION("one sine", (sink = sine_by_tail_call(sink), sink = own_work(10 * N)));
     REGION("x87", extended *= 3);
     REGION("afterwards", sink = own_work(N));
     return 0;
