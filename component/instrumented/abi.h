@@ -17,7 +17,14 @@
 #define TMK_BRIEF_CALLEE 0 /* one that never takes long */
 #define TMK_OTHER_CALLEE 1
 
-/* Bytes after the counts. Code about to call a brief function sets the first, takes 1 from the
+/* The word after the counts. Code vouches for itself before it calls a marker, and before it calls
+ * or returns to the OpenMP runtime: it stores 4 times its count of bytes read, plus one of these.
+ */
+#define TMK_VOUCH_AT 56
+#define TMK_VOUCH_FOR_MARKER 1
+#define TMK_VOUCH_FOR_RUNTIME 2
+
+/* Bytes after that. Code about to call a brief function sets the first, takes 1 from the
  * second, and calls `leave` only if that borrows. */
 #define TMK_SKIPPED_AT 64
 #define TMK_COUNTDOWNS_AT 72
@@ -34,7 +41,6 @@ enum tmk_quantity {
     TMK_BYTES_READ,
     TMK_BYTES_WRITTEN,
     TMK_UNCOUNTED, /* work that was passed over, such as x87 arithmetic */
-    TMK_VOUCHES,   /* signs that the code around the next marker is instrumented */
     TMK_QUANTITIES
 };
 

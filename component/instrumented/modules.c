@@ -2,6 +2,7 @@
 
 #include "component/resident.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
 #include <string.h>
@@ -95,4 +96,10 @@ void tallymark_attach_instrumented(void)
 {
     if (__atomic_load_n(&counting, __ATOMIC_SEQ_CST))
         walk_links(attach);
+    /* The copy that counts may come later in the search order. */
+    void (*next)(void) = (void (*)(void))dlsym(RTLD_NEXT, __func__);
+    if (next)
+        next();
+    else
+        dlerror();
 }

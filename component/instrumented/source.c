@@ -31,6 +31,8 @@ static const struct {
     {"instrumented::bytes_read", "B", "loaded by instrumented code; not DRAM traffic"},
     {"instrumented::bytes_written", "B", "stored by instrumented code; not DRAM traffic"}};
 
+enum { VOUCH_KINDS = TMK_VOUCH_FOR_MARKER | TMK_VOUCH_FOR_RUNTIME };
+
 static const double negligible_share = 0.01;
 static const double most_unsure_share = 0.1; /* beyond it, the coverage is not known */
 
@@ -114,18 +116,26 @@ static inline void fill(const struct state *state, uint64_t now, uint64_t *words
     words[UNSURE] = thread->unsure;
 }
 
-/* A worker that runs nothing instrumented outside any region is taken to be waiting for work. */
-static bool was_idle(const struct state *state)
+/* Judges the time since the last reading, unless a marker in instrumented code simply ended it. */
+__attribute__((noinline)) static void settle(struct state *state, uint64_t now, uint64_t place)
 {
-    return !state->is_main_thread && state->place == TMK_PLACE_OUTSIDE &&
-           !state->thread->has_news && !state->thread->counts[TMK_VOUCHES] &&
-           !state->thread->counts[TMK_UNCOUNTED];
-}
-
-__attribute__((noinline)) static void settle(struct state *state, uint64_t now)
-{
-    if (!was_idle(state))
-        tmk_settle_time(state->thread, now);
+    struct tmk_counted_thread *thread = state->thread;
+    uint64_t kind = thread->vouch & VOUCH_KINDS;
+    bool is_fresh = thread->vouch - kind == 4 * thread->counts[TMK_BYTES_READ];
+    /* A worker's function may have ended in a tail call, so its word holds until the team ends. */
+    bool is_vouched =
+        (is_fresh && kind) || (!state->is_main_thread && kind == TMK_VOUCH_FOR_RUNTIME);
+    /* A worker that runs nothing instrumented outside any region is taken to be waiting for work.
+     */
+    bool was_idle = !state->is_main_thread && state->place == TMK_PLACE_OUTSIDE && is_fresh &&
+                    !kind && !thread->has_news;
+    if (!was_idle)
+        tmk_settle_time(thread, now, is_vouched);
+    thread->doubtful =
+        state->is_main_thread && !is_fresh && !thread->away && place != TMK_PLACE_OUTSIDE;
+    if (!is_vouched || kind != TMK_VOUCH_FOR_RUNTIME || place == TMK_PLACE_OUTSIDE)
+        thread->vouch =
+            state->is_main_thread ? thread->vouch - kind : 4 * thread->counts[TMK_BYTES_READ];
 }
 
 static void read_counts(void *opaque, uint64_t now, uint64_t place, uint64_t *words)
@@ -134,10 +144,13 @@ static void read_counts(void *opaque, uint64_t now, uint64_t place, uint64_t *wo
     struct tmk_counted_thread *thread = state->thread;
     if (__builtin_expect(!tmk_clock_is_cycles, 0))
         now = tmk_cycles();
-    if (__builtin_expect(
-            thread->has_news || thread->counts[TMK_UNCOUNTED] || !thread->counts[TMK_VOUCHES], 0))
-        settle(state, now);
-    thread->counts[TMK_VOUCHES] = 0;
+    uint64_t spent_vouch = 4 * thread->counts[TMK_BYTES_READ];
+    if (__builtin_expect(thread->vouch == spent_vouch + TMK_VOUCH_FOR_MARKER && !thread->has_news &&
+                             !thread->counts[TMK_UNCOUNTED],
+                         1))
+        thread->vouch = spent_vouch;
+    else
+        settle(state, now, place);
     thread->last_read = now;
     thread->unseen_at_read = thread->unseen;
     state->place = place;
@@ -180,8 +193,8 @@ static void peek(void *opaque, uint64_t *words)
     /* Only the thread's own peek comes at a moment when its code would have vouched for it. */
     const struct tmk_counted_thread *thread = state->thread;
     bool is_unvouched = state->is_main_thread && thread == tmk_start_counting() &&
-                        !thread->counts[TMK_VOUCHES] && !thread->away;
-    if (is_unvouched || thread->counts[TMK_UNCOUNTED])
+                        !(thread->vouch & VOUCH_KINDS) && !thread->away;
+    if (is_unvouched || thread->doubtful || thread->counts[TMK_UNCOUNTED])
         words[UNSURE] += now - thread->last_read;
 }
 

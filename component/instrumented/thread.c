@@ -21,9 +21,10 @@ enum {
 };
 
 static_assert(offsetof(struct tmk_counted_thread, counts[TMK_UNCOUNTED]) == TMK_UNCOUNTED_AT &&
+                  offsetof(struct tmk_counted_thread, vouch) == TMK_VOUCH_AT &&
                   offsetof(struct tmk_counted_thread, skipped) == TMK_SKIPPED_AT &&
                   offsetof(struct tmk_counted_thread, countdowns) == TMK_COUNTDOWNS_AT,
-              "hooks.S relies on these");
+              "hooks.S and instrumented code rely on these");
 
 _Thread_local struct tmk_counted_thread tmk_counted_thread
     __attribute__((tls_model("initial-exec")));
@@ -100,13 +101,13 @@ static void forget_density(struct tmk_counted_thread *thread)
     thread->paid_until -= FRESH_CALLS * TIMING_INTERVAL;
 }
 
-void tmk_settle_time(struct tmk_counted_thread *thread, uint64_t now)
+void tmk_settle_time(struct tmk_counted_thread *thread, uint64_t now, bool is_vouched)
 {
     uint64_t interval = elapsed(thread->last_read, now), unsure_before = thread->unsure;
-    bool is_vouched = thread->counts[TMK_VOUCHES] != 0;
     bool skipped = thread->skipped[TMK_BRIEF_CALLEE] || thread->skipped[TMK_OTHER_CALLEE];
     bool has_no_sample = skipped && thread->last_hook <= thread->last_read;
-    bool is_unknown = (!is_vouched && !thread->away) || thread->counts[TMK_UNCOUNTED] ||
+    bool is_unknown = (!is_vouched && !thread->away) || thread->doubtful ||
+                      thread->counts[TMK_UNCOUNTED] ||
                       (has_no_sample && thread->skipped[TMK_OTHER_CALLEE]);
     account_for_gap(thread, since_last_event(thread, now));
     if (is_unknown)

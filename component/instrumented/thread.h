@@ -16,11 +16,12 @@
 #include <stdbool.h>
 
 struct tmk_counted_thread {
-    uint64_t counts[TMK_QUANTITIES];
+    uint64_t counts[TMK_QUANTITIES], vouch;
     union {
         struct {
             bool skipped[2]; /* a call went untimed, by kind of callee */
             bool away;       /* within a timed call */
+            bool doubtful;   /* the latest reading was asked for by code that does not count */
         };
         uint32_t has_news;
     };
@@ -50,7 +51,7 @@ static inline intptr_t tmk_thread_pointer(void)
 struct tmk_link tmk_own_link(void);
 
 /* Accounts for the time since the last reading, when that was not plainly in instrumented code. */
-void tmk_settle_time(struct tmk_counted_thread *thread, uint64_t now);
+void tmk_settle_time(struct tmk_counted_thread *thread, uint64_t now, bool is_vouched);
 
 /* The time that the call under way has taken so far. From any thread. */
 uint64_t tmk_time_away(const struct tmk_counted_thread *thread, uint64_t now);

@@ -49,3 +49,18 @@ measure counted/loader counted/libwork.so
 expect_exact late 4000
 measure counted/loader plain/libwork.so
 expect_lower_bound late '.value == 0'
+
+compilers=(gcc)
+if echo 'int main(void) {}' | clang -fopenmp -x c - 2>/dev/null; then compilers+=(clang); fi
+for compiler in "${compilers[@]}"; do
+    teams=("$compiler" -O2 -fopenmp "$here/subjects/teams.c")
+    quietly tallymark instrument "${teams[@]}" -I"$top_srcdir/markers" -DKERNEL -c -o kernel.o
+    quietly tallymark instrument "${teams[@]}" kernel.o "${markers[@]}" -o counted/teams
+    measure counted/teams
+    expect_exact teams '3 * 16 * 400000'
+    expect_exact teams/within '3 * 3 * 400000'
+    "${teams[@]}" kernel.o "${markers[@]}" -o plain/teams
+    measure plain/teams
+    expect_lower_bound teams '.value == 3 * 16 * 400000'
+    expect_exact teams/within '3 * 3 * 400000'
+done

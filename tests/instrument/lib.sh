@@ -21,13 +21,16 @@ against_oracle() {
 }
 
 # What a program needs to use the markers from the build tree.
-read -ra markers <<<"-I$top_srcdir/markers -I$top_builddir/fortran -L$top_builddir/.libs ${LDFLAGS-} -ltallymark"
+markers=("-I$top_srcdir/markers" "-I$top_builddir/fortran" "-L$top_builddir/.libs" -ltallymark)
 export markers
+# The sanitizers check the library and the tools. In the subjects they would change the counts.
+preload=
+if sanitized; then preload=$(gcc -print-file-name=libasan.so); fi
 
 # measure COMMAND...: leaves its profile in profile.json and its table in table.
 measure() {
     rm -f profile.json
-    TALLYMARK_OUTPUT=profile.json "$@" >output 2>table || fail "$*: $(cat table)"
+    LD_PRELOAD=$preload TALLYMARK_OUTPUT=profile.json "$@" >output 2>table || fail "$*: $(cat table)"
 }
 
 # expect_exact REGION FLOPS

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-static const char runtimes[] = "tallymark_* __tallymark_MOD_* _QMtallymark* GOMP_* omp_* __kmpc_* "
-                               "likwid_marker* cali_* _ZN4cali* GPTL* gptl* PAPI_* papif_* ";
+static const char markers[] = "tallymark_* __tallymark_MOD_* _QMtallymark* "
+                              "likwid_marker* cali_* _ZN4cali* GPTL* gptl* PAPI_* papif_* ";
 
 enum tmk_callee tmk_classify_callee(struct tmk_symbol *target)
 {
@@ -14,8 +14,10 @@ enum tmk_callee tmk_classify_callee(struct tmk_symbol *target)
     if (function && !target->weak)
         return function->refusal ? TMK_CALLEE_NOT_INSTRUMENTED : TMK_CALLEE_INSTRUMENTED;
     size_t length = strlen(target->name);
-    if (tmk_is_among(target->name, length, runtimes))
-        return TMK_CALLEE_RUNTIME;
+    if (tmk_is_among(target->name, length, markers))
+        return TMK_CALLEE_MARKER;
+    if (tmk_is_among(target->name, length, "GOMP_* omp_* __kmpc_* "))
+        return TMK_CALLEE_OPENMP;
     if (tmk_is_among(target->name, length, "memcpy memmove __memcpy_chk __memmove_chk "))
         return TMK_CALLEE_COPY;
     if (tmk_is_among(target->name, length, "memset __memset_chk "))
@@ -51,6 +53,6 @@ bool tmk_takes_only_registers(const struct tmk_symbol *function)
 bool tmk_is_started_by_runtime(const struct tmk_symbol *function)
 {
     const char *name = function->name;
-    return !strcmp(name, "main") || strstr(name, "._omp_fn.") || strstr(name, ".omp_outlined") ||
+    return !strcmp(name, "main") || strstr(name, "._omp_fn.") || strstr(name, ".omp_") ||
            strstr(name, "..omp_par");
 }

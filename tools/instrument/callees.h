@@ -12,8 +12,9 @@ enum tmk_callee {
     TMK_CALLEE_NOT_INSTRUMENTED,
     TMK_CALLEE_ELSEWHERE, /* the linker decides which */
     TMK_CALLEE_POINTER,
-    TMK_CALLEE_RUNTIME, /* markers and OpenMP, which do none of the program's work */
-    TMK_CALLEE_COPY,    /* memcpy and memset, whose work follows from their third argument */
+    TMK_CALLEE_MARKER, /* these two do none of the program's work */
+    TMK_CALLEE_OPENMP,
+    TMK_CALLEE_COPY, /* memcpy and memset, whose work follows from their third argument */
     TMK_CALLEE_FILL
 };
 

@@ -34,14 +34,16 @@ static void skip_most_calls(struct tmk_writer *writer, size_t plain)
     tmk_say(writer, "subb $1,%%fs:%d(%%r11)\njnc .Ltmk%zu", TMK_COUNTDOWNS_AT, plain);
 }
 
-static void ask_about_timing(struct tmk_writer *writer, const struct tmk_statement *call, size_t plain)
+static void ask_about_timing(struct tmk_writer *writer, const struct tmk_statement *call,
+                             size_t plain)
 {
     call_hook_about(writer, offsetof(struct tmk_link, leave), call);
     tmk_say(writer, "jne .Ltmk%zu", plain);
 }
 
 /* The timed copy of a call stays in line, within the same exception range. */
-static size_t write_timed_call(struct tmk_writer *writer, const struct tmk_statement *call, size_t plain)
+static size_t write_timed_call(struct tmk_writer *writer, const struct tmk_statement *call,
+                               size_t plain)
 {
     ask_about_timing(writer, call, plain);
     tmk_yield(writer);
@@ -75,7 +77,14 @@ bool tmk_write_call(struct tmk_writer *writer, const struct tmk_basic_block *blo
         tmk_write_repeat(writer, block, TMK_GENERAL, TMK_RDX, callee == TMK_CALLEE_COPY, 1);
         return false;
     }
-    if (callee == TMK_CALLEE_INSTRUMENTED || callee == TMK_CALLEE_RUNTIME)
+    if (callee == TMK_CALLEE_MARKER || callee == TMK_CALLEE_OPENMP) {
+        /* These follow the standard convention, which passes nothing in r10 or r11. */
+        tmk_write_vouch(writer,
+                        callee == TMK_CALLEE_MARKER ? TMK_VOUCH_FOR_MARKER : TMK_VOUCH_FOR_RUNTIME,
+                        TMK_GENERAL & ~(1U << TMK_R10 | 1U << TMK_R11));
+        return false;
+    }
+    if (callee == TMK_CALLEE_INSTRUMENTED)
         return false;
 
     size_t plain = writer->labels++;

@@ -119,6 +119,18 @@ void tmk_write_repeat(struct tmk_writer *writer, const struct tmk_basic_block *b
     tmk_repay(&loan);
 }
 
+void tmk_write_vouch(struct tmk_writer *writer, int kind, tmk_registers live)
+{
+    struct tmk_loan loan = tmk_open_loan(writer, live, 0);
+    const char *word = tmk_borrow_register(&loan);
+    struct update update = begin_update(&loan);
+    tmk_say(writer, "mov %%fs:%d(%s),%s", 8 * TMK_BYTES_READ, update.counts, word);
+    tmk_say(writer, "lea %d(,%s,4),%s", kind, word, word);
+    tmk_say(writer, "mov %s,%%fs:%d(%s)", word, TMK_VOUCH_AT, update.counts);
+    end_update(&update);
+    tmk_repay(&loan);
+}
+
 static bool watches(const struct tmk_nest *nest, const struct tmk_tally_slot *tally,
                     const struct tmk_basic_block *block)
 {

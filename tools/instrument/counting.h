@@ -17,6 +17,9 @@ void tmk_write_edge(struct tmk_writer *writer, const struct tmk_graph *graph,
 /* At the block's site. */
 void tmk_write_body(struct tmk_writer *writer, const struct tmk_basic_block *block);
 
+/* Before a call or return; `kind` is a TMK_VOUCH_FOR_ number. */
+void tmk_write_vouch(struct tmk_writer *writer, int kind, tmk_registers live);
+
 /* Adds `read` and `written` bytes for each count in the register `count`. */
 void tmk_write_repeat(struct tmk_writer *writer, const struct tmk_basic_block *block,
                       tmk_registers live, int count, int read, int written);

@@ -14,6 +14,8 @@ enum {
     TMK_RCX = 1,
     TMK_RDX = 2,
     TMK_RSP = 4,
+    TMK_R10 = 10,
+    TMK_R11 = 11,
     TMK_REGISTER_COUNT = 16,
     TMK_GENERAL = 0xffff,
     TMK_CALLER_SAVED = 0x0fc7, /* which no unwinder restores */

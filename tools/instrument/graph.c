@@ -1,6 +1,5 @@
 #include "tools/instrument/graph.h"
 
-#include "tools/instrument/callees.h"
 #include "tools/instrument/probe.h"
 
 #include <string.h>
@@ -241,7 +240,6 @@ static bool connect_block(struct builder *builder, struct tmk_basic_block *block
     if (is_function) {
         if (flow == TMK_FLOW_BRANCH)
             connect(block, TMK_TAKEN, NULL);
-        block->work[TMK_VOUCHES] += tmk_classify_callee(statement->symbol) == TMK_CALLEE_RUNTIME;
     } else if (flow != TMK_FLOW_CALL && !block->end[-1].effects->indirect && target->block &&
                target->function == builder->graph->function) {
         connect(block, TMK_TAKEN, target->block);
@@ -254,16 +252,12 @@ static bool connect_block(struct builder *builder, struct tmk_basic_block *block
 
 static void add_up_work(struct tmk_graph *graph)
 {
-    bool vouches = tmk_is_started_by_runtime(graph->function->symbol);
     for (struct tmk_basic_block *block = graph->blocks; block < graph->end; block++) {
         for (const struct tmk_instruction *each = block->instructions; each < block->end; each++) {
             for (int quantity = 0; quantity < TMK_QUANTITIES; quantity++)
                 block->work[quantity] += each->effects->work[quantity];
             block->writes |= each->effects->writes;
         }
-        enum tmk_flow flow = tmk_final_flow(block);
-        if (vouches && block->closed && flow != TMK_FLOW_NEXT && flow != TMK_FLOW_CALL)
-            block->work[TMK_VOUCHES]++;
         block->open |= !block->entries || (block->closed && is_empty(block));
     }
 }

@@ -24,7 +24,8 @@ enum family {
     FAMILY_UNKNOWN,
     FAMILY_GNU,
     FAMILY_GNU_WITH_FIXED_AS /* it ignores -B */,
-    FAMILY_CLANG, FAMILY_FLANG
+    FAMILY_CLANG,
+    FAMILY_FLANG
 };
 
 static bool is_named(const char *path, const char *names)
@@ -151,7 +152,8 @@ static int launch(struct tmk_pool *pool, char **words, int count, int compiler, 
     folders = folders ? folders : "";
     setenv(TMK_USER_PREFIXES, tmk_pool_print(pool, "%s%s", request.prefixes, folders), true);
     if (family >= FAMILY_CLANG) { /* Flang has no -B */
-        setenv("COMPILER_PATH", tmk_pool_print(pool, "%s%s%s", stand_in, *folders ? ":" : "", folders), true);
+        setenv("COMPILER_PATH",
+               tmk_pool_print(pool, "%s%s%s", stand_in, *folders ? ":" : "", folders), true);
         setenv(TMK_INTEGRATED, words[compiler], true);
     }
     if (family >= FAMILY_CLANG && request.link_time && !request.stops_early) {

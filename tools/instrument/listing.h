@@ -29,8 +29,8 @@ struct tmk_statement {
 
 struct tmk_function {
     struct tmk_symbol *symbol;
-    size_t first, end;   /* its statements, with any cold part */
-    size_t text_end; /* in the source, after its .size */
+    size_t first, end; /* its statements, with any cold part */
+    size_t text_end;   /* in the source, after its .size */
     bool has_llvm_end;
     const char *refusal; /* why it stays as it is, or NULL */
     struct tmk_function *next;

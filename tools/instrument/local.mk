@@ -10,6 +10,7 @@ tools/instrument/paths.h: Makefile
 	$(AM_V_at)$(MKDIR_P) $(@D) && printf '#define TMK_BIN_TO_LIBEXEC "%s"\n' \
 	  "$$(realpath -ms --relative-to='$(bindir)' '$(pkglibexecdir)')" >$@
 
+EXTRA_DIST += component/instrumented/instrumented.groups
 if X86_64
 counter_sources += instrumented
 group_files += component/instrumented/instrumented.groups

@@ -1,5 +1,6 @@
 #include "tools/instrument/rewrite.h"
 
+#include "tools/instrument/callees.h"
 #include "tools/instrument/calls.h"
 #include "tools/instrument/counting.h"
 #include "tools/instrument/module.h"
@@ -98,11 +99,21 @@ static bool takes_detour(const struct tmk_edge *edge)
     return edge->from && tmk_needs_detour(edge) && (!edge->to || tmk_edge_has_code(edge));
 }
 
+static bool returns_to_runtime(const struct tmk_graph *graph, const struct tmk_basic_block *block)
+{
+    enum tmk_flow flow = tmk_final_flow(block);
+    return block->closed &&
+           (flow == TMK_FLOW_RETURN || (flow == TMK_FLOW_JUMP && block->end[-1].last->symbol)) &&
+           tmk_is_started_by_runtime(graph->function->symbol);
+}
+
 static void write_transfer(struct rewriter *rewriter, const struct tmk_basic_block *block)
 {
     const struct tmk_statement *statement = block->end[-1].last;
     const struct tmk_edge *taken = &block->exits[TMK_TAKEN];
     enum tmk_flow flow = tmk_final_flow(block);
+    if (returns_to_runtime(rewriter->graph, block))
+        tmk_write_vouch(before(rewriter, block->end[-1].first), TMK_VOUCH_FOR_RUNTIME, TMK_GENERAL);
     if (takes_detour(taken)) {
         fprintf(instead_of(rewriter, statement), "%.*s .Ltmk%zu\n",
                 (int)tmk_name_length(statement->text), statement->text,
