@@ -37,6 +37,8 @@ static int find_need(struct dl_phdr_info *object, size_t size, void *found)
     for (entry = dynamic; entry && entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == DT_STRTAB)
             names = entry->d_un.d_ptr;
+    if (!names)
+        return 1;
     /* Most loaders have added the object's address already. */
     names += names < object->dlpi_addr ? object->dlpi_addr : 0;
     for (entry = dynamic; entry && entry->d_tag != DT_NULL; entry++)
