@@ -132,10 +132,9 @@ __attribute__((noinline)) static void settle(struct state *state, uint64_t now, 
     if (!was_idle)
         tmk_settle_time(thread, now, is_vouched);
     thread->doubtful =
-        state->is_main_thread && !is_fresh && !thread->away && place != TMK_PLACE_OUTSIDE;
+        state->is_main_thread && !is_vouched && !thread->away && place != TMK_PLACE_OUTSIDE;
     if (!is_vouched || kind != TMK_VOUCH_FOR_RUNTIME || place == TMK_PLACE_OUTSIDE)
-        thread->vouch =
-            state->is_main_thread ? thread->vouch - kind : 4 * thread->counts[TMK_BYTES_READ];
+        thread->vouch = 4 * thread->counts[TMK_BYTES_READ];
 }
 
 static void read_counts(void *opaque, uint64_t now, uint64_t place, uint64_t *words)

@@ -295,9 +295,8 @@ static void read_directive(struct reader *reader, const char *name, size_t lengt
             reader->function->refusal = "its unwinding rules are unusual";
     } else if (tmk_is_among(name, length, ".p2align .align .balign ")) {
         add(reader, TMK_ALIGN);
-    } else if (tmk_is_among(name, length, ".string .ascii .asciz ") && !in_code(reader)) {
-        return;
-    } else if (read_symbol_directive(reader, name, length, operands)) {
+    } else if ((tmk_is_among(name, length, ".string .ascii .asciz ") && !in_code(reader)) ||
+               read_symbol_directive(reader, name, length, operands)) {
         return;
     } else if (tmk_is_among(name, length, ".file ")) {
         if (*operands == '"' && !listing->file_name)
