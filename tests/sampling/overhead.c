@@ -55,6 +55,7 @@ static struct times time_child(const char *mode, const char *event)
     if (fork() == 0) {
         dup2(ends[1], STDOUT_FILENO);
         setenv("TALLYMARK_SAMPLE", event, 1);
+        setenv("TALLYMARK_CHECKPOINT", "0", 1); /* the child leaves nothing behind */
         execl("/proc/self/exe", "overhead", mode, (char *)NULL);
         _exit(1);
     }
