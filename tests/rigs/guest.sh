@@ -30,7 +30,7 @@ guest_download() (
     kernel=$(apt-cache "${options[@]}" depends linux-image-cloud-arm64 |
         awk '/Depends: linux-image/ { print $2; exit }')
     apt-get "${options[@]}" download "$kernel" busybox-static libhwloc{15,-dev} libudev1 \
-        libpfm4{,-dev} libjansson{4,-dev} libpapi{7.0,-dev} || exit
+        libpfm4{,-dev} libjansson{4,-dev} || exit
     for package in *.deb; do
         dpkg-deb --fsys-tarfile "$package" | tar -x -C system --exclude=modules --exclude=share
     done

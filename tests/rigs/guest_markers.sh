@@ -25,6 +25,15 @@ events=instructions
 for code in 8 08 008 0008 00008 000008 0000008 00000008 000000008; do events=$events,r$code; done
 TALLYMARK_EVENTS=$events run multiplexed as_user guest_markers 4 100000000
 
+# The launcher counts a whole family, and leaves the counters to a program that has markers.
+twice='TALLYMARK_ENABLE=0 guest_markers 1 10000000; TALLYMARK_ENABLE=0 guest_markers 1 30000000'
+run family as_user tallymark run -e instructions -- sh -c "$twice"
+run launched as_user tallymark run -e instructions,r8,r08,r008,r0008 -- guest_markers 1 40000000
+
+# QEMU notices an overflow only at the next timer tick, so the period is longer than one.
+TALLYMARK_SAMPLE=instructions TALLYMARK_SAMPLE_PERIOD=10000000 \
+    run sampled as_user guest_markers 1 208000000
+
 sysctl -q -w kernel.perf_user_access=0
 run by_system_call as_user guest_markers exact
 EOF
@@ -41,6 +50,10 @@ expect_json wrap.json 'row("loop").events | .cycles.value - 4400000000 | . > 0 a
 
 expect_json multiplexed.json '[row("loop").events[]] | length == 10 and
     all((.value | near(400000000; 0.02)) and (.marks | index("scaled")) and .coverage < 0.7)'
+
+expect_json family.json '.total.events.instructions.value | . > 40000000 and . < 60000000'
+expect_json launched.json '[row("loop").events[]] | length == 5 and all((.value | near(40000000; 0.0001)) and .marks == null)'
+expect_json sampled.json 'row("loop").hotspots.samples == 20'
 
 for run in level3 level4; do
     expect_json $run.json 'row("loop") | .calls == 3 and .seconds.max > 0 and

@@ -36,5 +36,8 @@ tests_rigs_workload_LDADD = libtallymark.la
 check_PROGRAMS += tests/rigs/targets
 tests_rigs_targets_LDADD = libcomponent.la
 quick_tests += tests/rigs/field_cases.sh
-slow_tests += tests/rigs/guest_markers.sh tests/rigs/arm_tables.sh tests/rigs/generations.sh
-EXTRA_DIST += tests/rigs/figures.sh tests/rigs/guest_markers.c tests/rigs/loop.h
+slow_tests += tests/rigs/guest_markers.sh tests/rigs/guest_papi.sh tests/rigs/arm_tables.sh \
+	tests/rigs/generations.sh
+benchmarks += tests/rigs/guest_bench.sh
+EXTRA_DIST += tests/rigs/figures.sh tests/rigs/guest_cost.c tests/rigs/guest_markers.c \
+	tests/rigs/guest_papi.c tests/rigs/guest_with_papi.sh tests/rigs/loop.h

@@ -74,8 +74,7 @@ int main(void)
     pthread_join(thread, NULL);
 
     CHECK_EQUAL(count("cpu/slots/", self, execute_here), 4 * SIM_CORE_GHZ * work.ns);
-    double retiring = count("cpu/slots/,cpu/topdown-retiring/", self, execute_here);
-    CHECK(retiring == -1 || retiring == (double)(SIM_CORE_GHZ * work.ns));
+    CHECK_EQUAL(count("cpu/topdown-retiring/", self, execute_here), SIM_CORE_GHZ * work.ns);
     CHECK_EQUAL(node->statistics().topdown_rdpmcs, 0);
 
     CHECK_EQUAL(count("instructions:u", self, execute_here), work.instructions);
