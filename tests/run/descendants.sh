@@ -47,3 +47,10 @@ expect_json "$profile" 'row("work").calls == 4 and row("work").seconds.max <= .t
 TALLYMARK_CHECKPOINT=0.05 tallymark run -o killed.json "$marked" \
     'until ls killed.json.checkpoints/* >/dev/null 2>&1; do sleep 0.05; done; kill -KILL $PPID' || true
 expect_json killed.json '(.job.complete | not) and row("work").calls == 1'
+
+# Instrumented code is counted in each process, markers or none.
+echo 'volatile double x; int main(void) { for (int i = 0; i < 1000; i++) x += 2; }' >adds.c
+if tallymark instrument gcc -O1 -o adds adds.c; then
+    tallymark run -e flops:instrumented -o adds.json sh -c './adds; ./adds'
+    expect_json adds.json '.total.flops | .value == 2000 and .source == "instrumented"'
+fi

@@ -1,5 +1,6 @@
 /* Preloaded into every process under `tallymark run`. One with markers or MPI counts for itself and
  * hands its profile to the launcher; all others are left to the launcher's inherited counters. */
+#include "component/instrumented/modules.h"
 #include "markers/host.h"
 #include "markers/output.h"
 #include "tools/run/channel.h"
@@ -54,7 +55,7 @@ static bool measures_from_start(void)
     dlerror();
     if (!found)
         dl_iterate_phdr(find_need, &found);
-    return found;
+    return found || tmk_has_instrumented_code();
 }
 
 static bool tell(enum tmk_message_kind kind, const char *path, const void *bytes, size_t size)
