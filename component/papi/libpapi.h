@@ -9,13 +9,13 @@
 
 #include <papi.h>
 
+// clang-format off
 #define TMK_PAPI_FUNCTIONS(X)                                                                      \
-    X(library_init)                                                                                \
-    X(thread_init)                                                                                 \
-    X(strerror) X(event_name_to_code) X(get_event_info) X(get_event_component)                     \
-        X(get_component_index) X(get_component_info) X(query_event) X(create_eventset)             \
-            X(assign_eventset_component) X(attach) X(set_opt) X(add_event) X(start) X(read)        \
-                X(stop) X(cleanup_eventset) X(destroy_eventset)
+    X(library_init) X(thread_init) X(strerror) X(event_name_to_code) X(get_event_info)             \
+    X(get_event_component) X(get_component_index) X(get_component_info) X(query_event)             \
+    X(create_eventset) X(assign_eventset_component) X(attach) X(set_opt) X(add_event) X(start)     \
+    X(read) X(stop) X(cleanup_eventset) X(destroy_eventset)
+// clang-format on
 
 struct tmk_libpapi {
 #define TMK_MEMBER(name) __typeof__(PAPI_##name) *name;

@@ -96,9 +96,10 @@ static PyObject *report(PyObject *module, PyObject *path)
     return result_of(tallymark_report(text));
 }
 
-static PyMethodDef region_methods[] = {{"__enter__", region_enter, METH_NOARGS, NULL},
-                                       {"__exit__", (PyCFunction)(void (*)(void))region_exit, METH_FASTCALL, NULL},
-                                       {NULL, NULL, 0, NULL}};
+static PyMethodDef region_methods[] = {
+    {"__enter__", region_enter, METH_NOARGS, NULL},
+    {"__exit__", (PyCFunction)(void (*)(void))region_exit, METH_FASTCALL, NULL},
+    {NULL, NULL, 0, NULL}};
 
 static PyType_Slot region_slots[] = {
     {Py_tp_init, (void *)region_init}, {Py_tp_methods, region_methods}, {0, NULL}};
