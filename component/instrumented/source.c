@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum word {
@@ -125,8 +126,7 @@ __attribute__((noinline)) static void settle(struct state *state, uint64_t now, 
     /* A worker's function may have ended in a tail call, so its word holds until the team ends. */
     bool is_vouched =
         (is_fresh && kind) || (!state->is_main_thread && kind == TMK_VOUCH_FOR_RUNTIME);
-    /* A worker that runs nothing instrumented outside any region is taken to be waiting for work.
-     */
+    /* A worker that runs nothing instrumented outside any region is waiting for work. */
     bool was_idle = !state->is_main_thread && state->place == TMK_PLACE_OUTSIDE && is_fresh &&
                     !kind && !thread->has_news;
     if (!was_idle)
@@ -171,7 +171,7 @@ static bool open_counts(void *layout, struct tmk_target target, struct tmk_reade
     if (target.kind != TMK_TARGET_SELF)
         return true;
     state->thread = tmk_start_counting();
-    state->is_main_thread = gettid() == getpid();
+    state->is_main_thread = syscall(SYS_gettid) == getpid();
     state->opened = tmk_cycles();
     if (!state->thread->last_read)
         state->thread->last_read = state->opened;

@@ -6,7 +6,7 @@ need gcc python3
 
 settings=('gcc -O2' 'gcc -O3 -march=native -g' 'gcc -O0 -g' 'gcc -Os -fcf-protection'
     'gcc -Ofast -march=native -mprefer-vector-width=512 -funroll-loops'
-    'gcc -O1 -fno-omit-frame-pointer -fstack-protector-all -pipe')
+    'gcc -O1 -fno-omit-frame-pointer -mtune=k8 -fstack-protector-all -pipe')
 if command -v clang >/dev/null; then
     settings+=('clang -O2 -g' 'clang -Ofast -march=native' 'clang -Os')
 fi

@@ -14,6 +14,7 @@ enum {
     TMK_RCX = 1,
     TMK_RDX = 2,
     TMK_RSP = 4,
+    TMK_RBP = 5,
     TMK_R10 = 10,
     TMK_R11 = 11,
     TMK_REGISTER_COUNT = 16,

@@ -104,6 +104,17 @@ static const char *objection_to_transfer(const struct tmk_instruction *instructi
     return NULL;
 }
 
+/* After a pop, the unwinding rules may still point to the old slot. And gcc may save registers
+ * through a new frame pointer before it lowers the stack pointer. */
+static bool guards_red_zone_after(const struct tmk_instruction *instruction)
+{
+    const struct tmk_effects *effects = instruction->effects;
+    if (effects->pops || (effects->is_sum && effects->from == TMK_RSP && effects->to == TMK_RBP))
+        return true;
+    bool makes_frame = effects->is_sum && effects->to == TMK_RSP && effects->addend < 0;
+    return instruction->guards_red_zone && !makes_frame;
+}
+
 static bool add_instruction(struct builder *builder, struct tmk_instruction instruction)
 {
     struct tmk_statement *statement = instruction.first;
@@ -154,7 +165,7 @@ static bool add_instruction(struct builder *builder, struct tmk_instruction inst
             suffix && (!strncasecmp(suffix, "@tlsgd", 6) || !strncasecmp(suffix, "@tlsld", 6));
     }
     if (!is_empty(block))
-        instruction.follows_pop = block->end[-1].follows_pop || block->end[-1].effects->pops;
+        instruction.guards_red_zone = guards_red_zone_after(&block->end[-1]);
     *block->end++ = instruction;
     return true;
 }

@@ -10,8 +10,8 @@ struct tmk_instruction {
     struct tmk_statement *first, *last; /* a prefix may be a statement of its own */
     tmk_registers live;                 /* before it */
     bool glued;                         /* nothing may come between it and the one before */
-    bool follows_pop; /* the unwinding rules may still point to what is now red zone */
-    bool whole;       /* it is one statement, so its text can be changed */
+    bool guards_red_zone; /* saved registers may lie there, in a prologue or epilogue */
+    bool whole;           /* it is one statement, so its text can be changed */
 };
 
 /* A way from one point to another, on which counting code can be put. */

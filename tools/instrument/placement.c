@@ -84,7 +84,7 @@ static double price_in(const struct tmk_nest *nest, tmk_registers live)
 static double price_before(const struct tmk_instruction *instruction)
 {
     bool spills = !(TMK_CALLER_SAVED & ~instruction->live);
-    return price_of_update(instruction->live) + (spills && instruction->follows_pop);
+    return price_of_update(instruction->live) + (spills && instruction->guards_red_zone);
 }
 
 static void price_body(const struct tmk_graph *graph, struct tmk_basic_block *block)

@@ -153,7 +153,8 @@ static void write_instructions(struct rewriter *rewriter, const struct tmk_basic
     arrive(rewriter, block);
     for (const struct tmk_instruction *each = block->instructions; each < block->end; each++) {
         const struct tmk_effects *effects = each->effects;
-        rewriter->writer.red_zone_is_free = rewriter->graph->red_zone_is_free && !each->follows_pop;
+        rewriter->writer.red_zone_is_free =
+            rewriter->graph->red_zone_is_free && !each->guards_red_zone;
         if (each == block->site && block->body.counts)
             tmk_write_body(before(rewriter, each->first), block);
         if (effects->repeated_read || effects->repeated_write)
@@ -174,7 +175,7 @@ static void write_detour(struct rewriter *rewriter, const struct tmk_basic_block
     const struct tmk_edge *edge = &block->exits[TMK_TAKEN];
     tmk_frame_change(writer->out, writer->frame, branch->frame);
     writer->frame = branch->frame;
-    writer->red_zone_is_free = rewriter->graph->red_zone_is_free && !block->end[-1].follows_pop;
+    writer->red_zone_is_free = rewriter->graph->red_zone_is_free && !block->end[-1].guards_red_zone;
     writer->depth = tmk_depth_in(rewriter->graph, block);
     unsigned long file, line;
     if (branch->location && sscanf(branch->location, "%lu %lu", &file, &line) == 2)
