@@ -4,7 +4,6 @@
 
 #include "component/text.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,7 +75,7 @@ static void split_cpus(struct partition *partition, hwloc_obj_type_t type, const
     for (int cpu = -1; online && (cpu = hwloc_bitmap_next(online, cpu)) >= 0 && cpu < MOST_CPUS;) {
         hwloc_bitmap_t set = NULL;
         for (int older = 0; older <= 1 && !set && !partition->labels[cpu]; older++) {
-            char path[PATH_MAX];
+            char path[128];
             snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/topology/%s", cpu,
                      older ? older_file : file);
             set = tmk_read_cpu_list(path);

@@ -60,12 +60,11 @@ static void take_notice(void *context, const char *text)
     put_wrapped(sheet, &sheet->notices, "  -", 4, text);
 }
 
-/* Tries the first metric that `events` makes, for a target. */
+/* Tries the first metric that `events` makes. */
 static void put_trial(struct sheet *sheet, const char *label, const char *events,
-                      enum tmk_target_kind kind, const char *detail)
+                      const char *detail)
 {
-    hwloc_bitmap_t online = tmk_online_cpus();
-    struct tmk_target target = {.kind = kind, .id = online ? hwloc_bitmap_first(online) : 0};
+    const struct tmk_target target = {.kind = TMK_TARGET_SELF};
     struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, NULL, NULL);
     struct tmk_reader *reader = plan ? tmk_reader_open(plan, target) : NULL;
     uint64_t *nothing = reader ? calloc(tmk_plan_width(plan) + 1, sizeof *nothing) : NULL;
@@ -84,7 +83,6 @@ static void put_trial(struct sheet *sheet, const char *label, const char *events
     free(nothing);
     tmk_reader_close(reader);
     tmk_plan_free(plan);
-    hwloc_bitmap_free(online);
 }
 
 static void put_machine(struct sheet *sheet)
@@ -124,15 +122,14 @@ static void put_abilities(struct sheet *sheet)
     tmk_put(&sheet->out, "\nWhat can be measured\n");
     put_verdict(sheet, "Time and calls", NULL,
                 tmk_clock_is_cycles ? "from the cycle counter" : "from CLOCK_MONOTONIC");
-    put_trial(sheet, "Software events", "task-clock", TMK_TARGET_SELF,
-              "task-clock, page-faults and the like");
-    put_trial(sheet, "Hardware events", "cycles", TMK_TARGET_SELF, counters);
+    put_trial(sheet, "Software events", "task-clock", "task-clock, page-faults and the like");
+    put_trial(sheet, "Hardware events", "cycles", counters);
     put_verdict(sheet, "  read without a system call", tmk_core_user_read_obstacle(),
                 "in user space");
     for (size_t i = 0; i < sizeof trials / sizeof *trials; i++)
-        put_trial(sheet, trials[i][0], trials[i][1], TMK_TARGET_SELF, NULL);
-    put_trial(sheet, "Whole CPUs (tallymark top)", "cpu-clock", TMK_TARGET_CPU,
-              "whatever runs on them");
+        put_trial(sheet, trials[i][0], trials[i][1], NULL);
+    put_verdict(sheet, "Whole CPUs (tallymark top)", tmk_perf_cpu_wide_obstacle(),
+                "whatever runs on them");
     put_verdict(sheet, "Declared work", NULL, "through tallymark_add_work");
 }
 

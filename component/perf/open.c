@@ -4,6 +4,7 @@
 #include "component/perf/pmu.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -81,6 +82,13 @@ bool tmk_perf_try(struct perf_event_attr attr, pid_t pid, int cpu, char reason[T
     int fd = tmk_perf_open(&attr, pid, cpu, -1, reason);
     tmk_descriptor_close(fd);
     return fd >= 0;
+}
+
+const char *tmk_perf_cpu_wide_obstacle(void)
+{
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK};
+    char reason[TMK_REASON_SIZE];
+    return tmk_perf_try(attr, -1, sched_getcpu(), reason) ? NULL : tmk_intern(reason);
 }
 
 static size_t mapping_size(size_t data_pages)

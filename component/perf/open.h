@@ -15,6 +15,9 @@ int tmk_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group,
 /* Whether the event opens; it is never started. */
 bool tmk_perf_try(struct perf_event_attr attr, pid_t pid, int cpu, char reason[TMK_REASON_SIZE]);
 
+/* Why this process may not count whole CPUs, or NULL. */
+const char *tmk_perf_cpu_wide_obstacle(void);
+
 /* The one wording for a machine whose kernel offers no core counters. */
 extern const char tmk_no_pmu_reason[];
 

@@ -2,6 +2,7 @@
 
 #include "component/clock.h"
 #include "component/machine.h"
+#include "component/perf/open.h"
 #include "tools/top/idle.h"
 
 #include <math.h>
@@ -335,7 +336,8 @@ const char *tmk_top_refusal(const struct tmk_top *top)
     for (size_t i = 0; i < tmk_plan_metric_count(top->socket_plan); i++)
         if (!tmk_plan_metric(top->socket_plan, i)->reason)
             return NULL;
-    return reason;
+    const char *permission = reason ? tmk_perf_cpu_wide_obstacle() : NULL;
+    return permission ? permission : reason;
 }
 
 bool tmk_top_shows(const struct tmk_top *top, const struct tmk_top_row *row, int column)
