@@ -1,5 +1,8 @@
 #include "report/checkpoint.h"
 
+#include "report/buffer.h"
+#include "report/file.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -82,6 +85,31 @@ void tmk_checkpoint_visit_beside(const char *folder, tmk_checkpoint_fn *visit, v
     closedir(listing);
 }
 
+struct tmk_profile *tmk_checkpoint_unpack(const void *payload, size_t size,
+                                          char error[TMK_ERROR_SIZE])
+{
+    struct tmk_cursor cursor = {.at = payload, .left = size};
+    struct tmk_profile *merged = NULL;
+    do {
+        uint64_t part_size = tmk_take_varint(&cursor);
+        const char *bytes = tmk_take_bytes(&cursor, part_size);
+        struct tmk_profile *part = NULL;
+        bool sound = cursor.failed ? tmk_fail(error, "it is cut short")
+                                   : (part = tmk_profile_unpack(bytes, part_size, error)) != NULL;
+        if (sound && merged && !tmk_profile_merge(merged, part))
+            sound = tmk_fail(error, "its ranks cannot be merged: %m");
+        if (merged)
+            tmk_profile_free(part);
+        else
+            merged = part;
+        if (!sound) {
+            tmk_profile_free(merged);
+            return NULL;
+        }
+    } while (cursor.left);
+    return merged;
+}
+
 static const char *read_header(FILE *file, struct tmk_checkpoint_header *header)
 {
     struct stat status;
@@ -101,7 +129,7 @@ static struct tmk_profile *read_payload(FILE *file, size_t size, char error[TMK_
     struct tmk_profile *profile = NULL;
     void *bytes = malloc(size + 1);
     if (bytes && fread(bytes, 1, size, file) == size)
-        profile = tmk_profile_unpack(bytes, size, error);
+        profile = tmk_checkpoint_unpack(bytes, size, error);
     else
         snprintf(error, TMK_ERROR_SIZE, "%s", bytes ? "it is cut short" : strerror(ENOMEM));
     free(bytes);

@@ -1,5 +1,5 @@
 /* Checkpoint files. A job whose profile is PATH keeps one file per node in PATH.checkpoints/. Each
- * is a header and the packed profile of that node's ranks. */
+ * is a header and a payload: packed profiles of that node's ranks, each after its size. */
 #ifndef TMK_REPORT_CHECKPOINT_H
 #define TMK_REPORT_CHECKPOINT_H
 
@@ -44,6 +44,10 @@ void tmk_checkpoint_visit(const char *folder, tmk_checkpoint_fn *visit, void *co
 /* The same for the other folders of checkpoints beside it. A job of several programs has one for
  * each, because the default path is named after the program. */
 void tmk_checkpoint_visit_beside(const char *folder, tmk_checkpoint_fn *visit, void *context);
+
+/* The merge of the profiles in a payload. */
+struct tmk_profile *tmk_checkpoint_unpack(const void *payload, size_t size,
+                                          char error[TMK_ERROR_SIZE]);
 
 /* Reads the header, and the profile too unless `profile` is NULL. Trusts nothing in the file. */
 bool tmk_checkpoint_read(const char *path, struct tmk_checkpoint_header *header,

@@ -170,8 +170,7 @@ static bool whole_job_is_here(void)
 
 static bool publish_node(void)
 {
-    int ranks;
-    struct tmk_profile *profile = tmk_node_collect(node, &ranks);
+    struct tmk_profile *profile = tmk_node_collect(node);
     bool saved = profile && tmk_host_publish(profile, NULL);
     tmk_profile_free(profile);
     return saved;

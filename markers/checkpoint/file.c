@@ -84,7 +84,7 @@ static int write_whole(const char *folder, const char *path,
 
 int tmk_checkpoint_write(struct tmk_checkpoint_file *file, const char *folder,
                          struct tmk_checkpoint_name name, const struct tmk_checkpoint_header *job,
-                         const struct tmk_profile *profile)
+                         const struct tmk_buffer *payload)
 {
     char path[PATH_MAX], unfinished[PATH_MAX];
     if (name.ranks < file->ranks)
@@ -95,16 +95,11 @@ int tmk_checkpoint_write(struct tmk_checkpoint_file *file, const char *folder,
         !tmk_checkpoint_path(unfinished, folder, &unfinished_name))
         return ENAMETOOLONG;
 
-    size_t size;
-    void *payload = tmk_profile_pack(profile, &size);
-    if (!payload)
-        return ENOMEM;
     struct tmk_checkpoint_header header = *job;
     memcpy(header.magic, TMK_CHECKPOINT_MAGIC, sizeof header.magic);
     header.written_ns = tmk_checkpoint_date_ns();
-    header.payload_size = size;
-    int error = write_whole(folder, unfinished, &header, payload);
-    free(payload);
+    header.payload_size = payload->size;
+    int error = write_whole(folder, unfinished, &header, payload->bytes);
 
     /* The old file takes the new name first, so that no rank is ever on disk twice. */
     if (!error && *file->path && strcmp(file->path, path) != 0 && !rename(file->path, path))

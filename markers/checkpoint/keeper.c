@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define THREAD_NAME "tallymark"
+#define LONGEST_ROUND_NS UINT64_C(3000000000)
 #define WARN_AFTER_NS UINT64_C(5000000000)
 #define LOOK_AROUND_NS UINT64_C(50000000)
 
@@ -74,11 +75,13 @@ static void warn_once(struct tmk_keeper *keeper, int error)
                        tmk_host_output_path(), strerror(error));
 }
 
-/* The first rank to wake leads. It sets the next time before it starts, in case it dies. */
+/* The first rank to wake leads. The time that it sets first keeps the others from leading
+ * meanwhile, and stands if it dies. */
 static void lead_round(struct tmk_keeper *keeper, uint64_t due, uint64_t age_ns)
 {
     struct tmk_node_state *state = keeper->node.state;
-    uint64_t next = tmk_monotonic_ns() + tmk_schedule_next(&keeper->schedule, age_ns, 0);
+    uint64_t next = tmk_monotonic_ns() + LONGEST_ROUND_NS +
+                    tmk_schedule_next(&keeper->schedule, age_ns, state->previous_cost_ns);
     if (!atomic_compare_exchange_strong(&state->due_ns, &due, next))
         return;
     state->cost_ns = 0;

@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MOST_RANKS = 4096, LOCK_PATIENCE_S = 5, ANSWER_PATIENCE_NS = 500000000 };
+enum { MOST_RANKS = 4096, LARGE_JOB = 4096, LOCK_PATIENCE_S = 5, ANSWER_PATIENCE_NS = 500000000 };
 
 /* A place in the store, a file in memory that grows with the snapshots. */
 struct extent {
@@ -122,7 +122,7 @@ static int slot_count(const struct tmk_node *node)
 /* -1 once the program has closed it, when its number may be one of the program's files. */
 static int store_of(const struct tmk_node *node)
 {
-    return tmk_node_memory_intact(node->memory) ? node->memory->descriptors[0] : -1;
+    return node->memory && tmk_node_memory_intact(node->memory) ? node->memory->descriptors[0] : -1;
 }
 
 void tmk_node_enrol(struct tmk_node *node, int rank, const char *folder)
@@ -227,39 +227,63 @@ void tmk_node_await_answers(const struct tmk_node *node)
     }
 }
 
-static struct tmk_profile *withdraw(struct tmk_node *node, int index)
+static void put_part(struct tmk_buffer *payload, const void *bytes, size_t size)
 {
-    char ignored[TMK_ERROR_SIZE];
-    struct tmk_profile *profile = NULL;
-    if (!take(&node->pool->lock))
-        return NULL;
-    const struct slot *slot = &node->pool->slots[index];
-    struct extent copy = slot->copies[slot->current];
-    void *bytes = copy.size ? malloc(copy.size) : NULL;
-    bool read =
-        bytes && pread(store_of(node), bytes, copy.size, (off_t)copy.offset) == (ssize_t)copy.size;
-    if (node->own)
-        profile = tmk_profile_unpack(node->own, node->own_size, ignored);
-    pthread_mutex_unlock(&node->pool->lock);
-    if (read)
-        profile = tmk_profile_unpack(bytes, copy.size, ignored);
-    free(bytes);
-    return profile;
+    tmk_put_varint(payload, size);
+    tmk_put_bytes(payload, bytes, size);
 }
 
-struct tmk_profile *tmk_node_collect(struct tmk_node *node, int *ranks)
+static bool put_stored_part(struct tmk_buffer *payload, int store, const struct extent *copy)
 {
-    struct tmk_profile *merged = NULL;
-    *ranks = 0;
-    for (int i = 0; i < slot_count(node); i++) {
-        struct tmk_profile *rank = withdraw(node, i);
-        *ranks += rank && (!merged || tmk_profile_merge(merged, rank));
-        if (merged)
-            tmk_profile_free(rank);
-        else
-            merged = rank;
+    size_t before = payload->size;
+    tmk_put_varint(payload, copy->size);
+    bool read = copy->size && tmk_buffer_room(payload, copy->size) &&
+                pread(store, payload->bytes + payload->size, copy->size, (off_t)copy->offset) ==
+                    (ssize_t)copy->size;
+    payload->size = read ? payload->size + copy->size : before;
+    return read;
+}
+
+/* Makes a file's payload of the deposits, and returns how many there are. */
+static int withdraw(struct tmk_node *node, struct tmk_buffer *payload)
+{
+    if (!take(&node->pool->lock))
+        return 0;
+    int ranks = node->own != NULL;
+    if (node->own)
+        put_part(payload, node->own, node->own_size);
+    for (int i = 0, store = store_of(node); store >= 0 && i < slot_count(node); i++) {
+        const struct slot *slot = &node->pool->slots[i];
+        ranks += put_stored_part(payload, store, &slot->copies[slot->current]);
     }
+    pthread_mutex_unlock(&node->pool->lock);
+    return payload->failed ? 0 : ranks;
+}
+
+struct tmk_profile *tmk_node_collect(struct tmk_node *node)
+{
+    char ignored[TMK_ERROR_SIZE];
+    struct tmk_buffer payload = {0};
+    struct tmk_profile *merged = withdraw(node, &payload)
+                                     ? tmk_checkpoint_unpack(payload.bytes, payload.size, ignored)
+                                     : NULL;
+    free(payload.bytes);
     return merged;
+}
+
+/* Merging costs several times more than copying, but spares a large job's file system. */
+static void condense(struct tmk_buffer *payload)
+{
+    char ignored[TMK_ERROR_SIZE];
+    size_t size;
+    struct tmk_profile *merged = tmk_checkpoint_unpack(payload->bytes, payload->size, ignored);
+    void *bytes = merged ? tmk_profile_pack(merged, &size) : NULL;
+    if (bytes) {
+        payload->size = 0;
+        put_part(payload, bytes, size);
+    }
+    free(bytes);
+    tmk_profile_free(merged);
 }
 
 int tmk_node_write(struct tmk_node *node, const struct tmk_checkpoint_header *job)
@@ -277,10 +301,14 @@ int tmk_node_write(struct tmk_node *node, const struct tmk_checkpoint_header *jo
     if (!*folder)
         return ENOTDIR;
 
-    struct tmk_profile *merged = tmk_node_collect(node, &name.ranks);
-    int error =
-        merged ? tmk_checkpoint_write(&node->state->file, folder, name, job, merged) : ENOMEM;
-    tmk_profile_free(merged);
+    struct tmk_buffer payload = {0};
+    name.ranks = withdraw(node, &payload);
+    if (name.ranks > 1 && job->job_size > LARGE_JOB)
+        condense(&payload);
+    int error = name.ranks && !payload.failed
+                    ? tmk_checkpoint_write(&node->state->file, folder, name, job, &payload)
+                    : ENOMEM;
+    free(payload.bytes);
     if (!error)
         pool->deposits_written = deposits;
     return error;

@@ -63,7 +63,7 @@ bool tmk_node_take_pen(struct tmk_node *node);
 void tmk_node_drop_pen(struct tmk_node *node);
 
 /* With the pen: the merge of all deposits, or NULL. */
-struct tmk_profile *tmk_node_collect(struct tmk_node *node, int *ranks);
+struct tmk_profile *tmk_node_collect(struct tmk_node *node);
 
 /* With the pen: brings the node's file up to date. Returns 0 or an errno. */
 int tmk_node_write(struct tmk_node *node, const struct tmk_checkpoint_header *job);

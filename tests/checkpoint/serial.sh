@@ -88,3 +88,16 @@ kill -KILL $!
 (ulimit -f 0 && TALLYMARK_CHECKPOINT=0.01 ./serial_job x brief 2>&1) | cat >err
 expect_tables 1
 expect_no_checkpoints
+
+# Three ranks of a large job share one file, which the last keeps fresh when the others are dead.
+export TALLYMARK_OUTPUT=large.json TALLYMARK_CHECKPOINT=0.02 PMIX_NAMESPACE=$scratch
+ranks=()
+for rank in 0 1 2; do
+    PMIX_RANK=$rank ./serial_job open rank &
+    ranks+=($!)
+done
+await recovers large.json 'row("open").ranks == 3'
+kill -KILL "${ranks[@]:0:2}"
+await recovers large.json 'row("open").seconds | .max > .min + 0.3'
+expect_json recovered.json 'row("done").flops.value == 15 and .job.missing_ranks == [range(3; 5000)]'
+[[ $(compgen -G 'large.json.checkpoints/*[0-9]' | wc -l) == 1 ]] || fail "more than one file"

@@ -1,4 +1,5 @@
 /* serial_job NAME HOW: a program without MPI, whose open region NAME ends as HOW says. */
+#include "markers/checkpoint/checkpoint.h"
 #include "markers/tallymark.h"
 #include "tests/check.h"
 
@@ -40,6 +41,14 @@ int main(int argc, char **argv)
 {
     CHECK(argc == 3);
     const char *how = argv[2];
+    if (!strcmp(how, "rank")) {
+        /* What MPI_Init would do, for a job too large to start here. */
+        const char *rank = getenv("PMIX_RANK");
+        CHECK(rank);
+        tmk_host_arrive();
+        tmk_host_join_job(atoi(rank), 5000, NULL);
+        tmk_host_enrol(atoi(rank), 5000);
+    }
     if (!strcmp(how, "handler"))
         signal(SIGTERM, on_term);
     tallymark_begin("done");

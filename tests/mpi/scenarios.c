@@ -90,7 +90,7 @@ static void wildcard(const char *unused)
     MPI_Iallreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     tallymark_end("common");
-    CHECK_EQUAL(sum, size * (size - 1) / 2);
+    CHECK_EQUAL(2 * sum, size * (size - 1));
     if (rank == 0 || rank == size - 1) {
         pause_for(0.3);
         MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &stray, MPI_STATUS_IGNORE);
