@@ -2,15 +2,6 @@
 # The ways to start tallymarkd, and what it links. None of this needs privilege.
 . "${top_srcdir:?}/tests/lib.sh"
 
-# await COMMAND...
-await() {
-    local tries=0
-    until "$@"; do
-        ((++tries < 2000)) || fail "never: $*"
-        sleep 0.01
-    done
-}
-
 if ! sanitized; then
     readelf -d "$top_builddir/tools/tallymarkd" | grep NEEDED >needed
     expect_no_text <(grep -vE 'lib(c|pthread)\.so|ld-linux' needed) .

@@ -35,12 +35,3 @@ leave() {
     touch leave
     wait "$job" || fail "the job failed: $(<table)"
 }
-
-# await COMMAND...
-await() {
-    local tries=0
-    until "$@"; do
-        ((++tries < 2000)) || fail "never: $*"
-        sleep 0.01
-    done
-}

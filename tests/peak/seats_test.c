@@ -56,7 +56,7 @@ int main(void)
     CHECK_EQUAL(first.bytes[TMK_CEILING_MEMORY], 0);
 
     seat(A64FX, "0-47", INT_MAX, SIZE_MAX, 48, 1);
-    CHECK_BETWEEN(first.bytes[TMK_CEILING_L2], 256 * KIB, 8 * MIB / 12);
+    CHECK_BETWEEN(first.bytes[TMK_CEILING_L2], 256 * KIB, 682 * KIB);
     CHECK_EQUAL(first.bytes[TMK_CEILING_L3], 0);
 
     seat("pu:4", "0-3", INT_MAX, SIZE_MAX, 4, 1);

@@ -7,8 +7,8 @@
 #include <sys/resource.h>
 
 enum { CACHE_LEVELS = 3, TIMES_THE_CACHES = 12, AT_LEAST_TIMES_THE_CACHES = 4 };
-#define LEAST_MEMORY ((size_t)256 << 20) /* for all seats together: a system cache may be hidden   \
-                                          */
+/* For all seats together, since a system cache may be hidden from hwloc. */
+#define LEAST_MEMORY ((size_t)256 << 20)
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
