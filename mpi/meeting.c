@@ -54,6 +54,7 @@ static bool should_give_up(struct meeting *meeting, uint64_t waited, bool first)
         return true;
     case TMK_ROLL_COMPLETE:
         return !first && waited >= meeting->patience_ns + LONGEST_PERIOD;
+    case TMK_ROLL_SHORT_HERE:
     case TMK_ROLL_SHORT:
         return waited >= meeting->patience_ns || (first && waited >= SHORT_PATIENCE_S * SECOND);
     default:

@@ -41,6 +41,13 @@ check() {
     expect_tables 1
     expect_json off.json '.job.unmeasured_ranks == [0, 1] and row("common").ranks == 4'
 
+    # The launcher takes them for one node, but the ranks cannot see one another, as in containers.
+    launch contained.json -n 2 ../enter-node node1 ./scenarios common \
+        : -n 2 ../enter-node node2 ./scenarios late 0.2
+    expect_tables 1
+    expect_no_text err 'Not every rank'
+    expect_json contained.json '.job | .ranks == 4 and .nodes == 2 and .complete'
+
     # No shared folder.
     launch_on_nodes local/job.json -n 6 ../with-local-disk ./scenarios late 0.3
     expect_tables 1
