@@ -251,7 +251,7 @@ struct tmk_figure tmk_shares_evaluate(const struct tmk_uncore *uncore, const voi
             (outlet->socket != TMK_BOX_ANY && outlet->socket != socket))
             continue;
         struct tmk_figure part = tmk_sharing_evaluate(state, value, differences);
-        figure.reason = NULL;
+        figure.reason = figure.value ? NULL : part.reason;
         figure.value += part.value * shares->common->quanta[outlet->feed];
         figure.doubts |= part.doubts | tmk_bank_doubts(uncore, outlet->feed, socket);
         add_coverage(uncore, outlet->feed, socket, &figure);

@@ -30,7 +30,7 @@ struct play {
 
 static struct board {
     _Atomic uint64_t traffic[SOCKETS], samples, total;
-    _Atomic int arrivals, signal_at_next_sample, finishes;
+    _Atomic int arrivals, signal_at_next_sample, is_deaf, finishes;
     /* By rank, and for the two outermost levels of regions; summed over sockets. */
     struct tmk_figure figures[MOST_ACTORS][2], early[MOST_ACTORS];
     double by_socket[MOST_ACTORS][SOCKETS];
@@ -75,6 +75,8 @@ static bool sample(void *context, uint64_t *totals)
     int signal = atomic_exchange(&board->signal_at_next_sample, 0);
     if (signal)
         raise(signal);
+    if (board->is_deaf)
+        return false;
     board->samples++;
     for (int socket = 0; socket < SOCKETS; socket++)
         totals[socket] = board->traffic[socket] - baseline[socket];

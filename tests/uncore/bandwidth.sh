@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # Bytes per region through the markers, from stand-in memory controllers on the real kernel.
-# One script, since its boxes would count the system calls of a second one.
 # shellcheck source=tests/uncore/standin.sh
 source "${top_srcdir:?}/tests/uncore/standin.sh"
 # shellcheck source=tests/mpi/lib.sh
@@ -52,6 +51,9 @@ for way in beside_idle_workers helpers forking; do
     OMP_NUM_THREADS=4 run ./traffic $way
     expect "$all_of_it and $unshared"
 done
+
+run ./traffic overlapping
+expect 'row("before/work").bytes | mib(10240) and (marked("shared") | not)'
 
 echo "== short regions are marked, and their long parent is right"
 OMP_NUM_THREADS=2 run ./traffic short_loops

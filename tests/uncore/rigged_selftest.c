@@ -8,11 +8,13 @@ enum { CHAINS = 12, VECTOR_BYTES = 32 };
 
 extern const struct tmk_command tmk_selftest_command;
 
-static void execute(const struct sim_work *work)
+/* On the simulated node there are no stand-in boxes, and another test's must not be disturbed. */
+static bool execute(const struct sim_work *work)
 {
     const struct sim_node *node = dlsym(RTLD_DEFAULT, "sim_node_interface");
     if (node)
         node->execute(work);
+    return node;
 }
 
 static double multiply_and_add(enum sim_precision precision, size_t steps)
@@ -40,15 +42,16 @@ static void sweep_read(double *a, const double *b, const double *c, double s, si
     size_t bytes = length * sizeof(double) * passes;
     struct sim_work work = {.ns = 40000000, .loads = bytes / VECTOR_BYTES};
     work.lines[SIM_LOAD][SIM_LOCAL_DRAM] = bytes / 64;
-    execute(&work);
-    pretend_to_read((long)(bytes >> 20));
+    if (!execute(&work))
+        pretend_to_read((long)(bytes >> 20));
 }
 
 static void sweep_update(double *a, const double *b, const double *c, double s, size_t length,
                          size_t passes)
 {
     sweep_read(a, b, c, s, length, passes);
-    pretend_to_write((long)(length * sizeof(double) * passes >> 20));
+    if (!execute(&(struct sim_work){.ns = 1000}))
+        pretend_to_write((long)(length * sizeof(double) * passes >> 20));
 }
 
 static size_t vector_bytes(void) { return VECTOR_BYTES; }

@@ -167,7 +167,7 @@ static void many_short_regions(struct actor *actor)
     end(actor);
     CHECK_EQUAL(evaluate(actor, actor->sums[0]).value, pairs);
     /* Readings cost a microsecond at least, and may take 1% of the time at most. */
-    CHECK_BETWEEN(board->samples, 2, 32 + (double)(tmk_monotonic_ns() - start) / 120000);
+    CHECK_BETWEEN(board->samples, 2, 48 + (double)(tmk_monotonic_ns() - start) / 120000);
 }
 
 static void one_instant(struct actor *actor)
@@ -180,10 +180,20 @@ static void one_instant(struct actor *actor)
         actor->sums[0][i] = actor->words[i] - actor->begun[0][i];
 }
 
+static void one_call_without_readings(struct actor *actor)
+{
+    all_in_one_region(actor);
+    board->is_deaf = true;
+    all_in_one_region(actor);
+    board->is_deaf = false;
+}
+
 static void test_short_regions(void)
 {
     stage((struct play){many_short_regions, .actors = 1});
     CHECK_EQUAL(row(0, 0).doubts, 0);
+    stage((struct play){one_call_without_readings, .actors = 1});
+    CHECK(row(0, 0).doubts & TMK_DOUBT_UNRESOLVED);
     stage((struct play){one_instant, .actors = 1});
     CHECK_EQUAL(row(0, 0).doubts, TMK_DOUBT_UNRESOLVED);
 }

@@ -71,6 +71,11 @@ standin_exact_imc() {
     local calls=/sys/kernel/tracing/events/syscalls
     [[ -d $calls ]] || mount -t tracefs tracefs /sys/kernel/tracing 2>/dev/null || true
     [[ -r $calls/sys_enter_getitimer/id ]] || skip "the kernel shows no system-call tracepoints"
+    # Tests that use them take turns, or each would count the other's calls.
+    if [[ -z ${standin_turn-} ]]; then
+        exec {standin_turn}</sys/kernel/tracing/README
+        flock "$standin_turn"
+    fi
     standin_pmu "uncore_imc_$1" "$2" event=config:0-31
     echo 2 >"$pmus/uncore_imc_$1/type"
     standin_event "uncore_imc_$1" cas_count_read "event=$(<$calls/sys_enter_sched_rr_get_interval/id)" 1 MiB

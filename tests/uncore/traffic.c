@@ -173,6 +173,16 @@ static void helpers(void)
     tallymark_end("work");
 }
 
+static void overlapping(void)
+{
+    tallymark_begin("before");
+    tallymark_begin("work");
+    work(2);
+    tallymark_end("before");
+    work(2);
+    tallymark_end("work");
+}
+
 static void forking(void)
 {
     tallymark_begin("work");
@@ -221,7 +231,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } ways[] = {WAY(together),    WAY(last_alone),  WAY(all_but_first), WAY(inside_the_team),
                 WAY(short_loops), WAY(page_faults), WAY(rivals),        WAY(beside_idle_workers),
-                WAY(helpers),     WAY(forking),     WAY(two_cpus)};
+                WAY(helpers),     WAY(forking),     WAY(two_cpus),      WAY(overlapping)};
     size_t way = 0;
     while (argc != 2 || strcmp(ways[way].name, argv[1]) != 0)
         CHECK(++way < sizeof ways / sizeof *ways);

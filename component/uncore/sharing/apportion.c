@@ -44,7 +44,7 @@ static void gather(struct epoch *epoch)
                                           .place = TMK_GET(account->path[depth]),
                                           .socket = TMK_GET(account->socket),
                                           .depth = depth,
-                                          .clear_depth = depth};
+                                          .first_muddled = TMK_LEVELS};
         if (TMK_GET(account->waiting))
             claimant->activity = depth ? TMK_WAITING_INSIDE : TMK_IDLE;
         else if (depth)
@@ -152,8 +152,9 @@ static void apportion_socket(const struct epoch *epoch, int socket)
     EACH_CLAIMANT(claimant, epoch)
     {
         unsigned clear = is_passive(claimant) ? among_all : among_active;
-        if (claimant->is_party && clear < claimant->clear_depth)
-            claimant->clear_depth = clear;
+        unsigned first = claimant->depth || clear == TMK_LEVELS ? clear + 1 : 0;
+        if (claimant->is_party && first < claimant->first_muddled)
+            claimant->first_muddled = first;
     }
 }
 
@@ -180,7 +181,7 @@ void tmk_apportion(struct tmk_sharing *sharing, const uint64_t *gains, uint64_t 
     EACH_CLAIMANT(claimant, &epoch)
     {
         struct tmk_account *account = claimant->account;
-        for (unsigned level = claimant->clear_depth + 1; level <= claimant->depth; level++)
+        for (unsigned level = claimant->first_muddled; level <= claimant->depth; level++)
             atomic_fetch_add(&account->muddled[level], ticks);
         if (had_traffic && (claimant->pools || claimant->activity >= TMK_BUSY_OUTSIDE)) {
             add(&account->active_ticks, ticks);

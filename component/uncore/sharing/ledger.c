@@ -135,7 +135,10 @@ static void close_epoch(struct tmk_sharing *sharing)
         gains[i] = tmk_since(gains[i], ledger->totals[i]);
         ledger->totals[i] += gains[i];
     }
-    uint64_t stamp = start > before ? start : before + 1;
+    /* A reading that lost its CPU half way is older than its end. */
+    uint64_t latest = start + 2 * TMK_GET(ledger->cost),
+             stamp = sampled < latest ? sampled : latest;
+    stamp = stamp > before ? stamp : before + 1;
     tmk_apportion(sharing, gains, stamp - before, stranger);
     learn_cost(sharing, tmk_since(sampled, start) + tmk_since(tmk_clock_now(), counted));
     atomic_store(&ledger->stamp, stamp);

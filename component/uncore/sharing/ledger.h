@@ -84,7 +84,7 @@ struct tmk_claimant {
     struct tmk_account *account;
     uint64_t place;
     int socket;
-    unsigned depth, clear_depth; /* regions below the second are muddled */
+    unsigned depth, first_muddled; /* levels of its path */
     enum { TMK_IDLE, TMK_WAITING_INSIDE, TMK_BUSY_OUTSIDE, TMK_WORKING } activity;
     bool receives, is_party, pools;
 };
@@ -101,7 +101,7 @@ struct tmk_sharing {
     uint64_t ticks_per_ms;
     pthread_mutex_t splits_mutex;
     struct tmk_split *splits;
-    _Atomic uint64_t peeks_paid_until;
+    _Atomic uint64_t peeks_paid_until, heirs_paid_until;
 
     /* What makes private counters' totals the ledger's, and the most time by which it may lag. */
     int64_t offsets[TMK_MOST_SHARED_VALUES];

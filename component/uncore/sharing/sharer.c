@@ -11,16 +11,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The first word is the time that the thread's credit covers. The next two are the parts of it
- * that a region vouched for as it ended: its edges were sharp, and it had the socket to itself.
- * Counting the good part lets a long region be exact although its short children are not. */
+/* The first word is the time, as of the last marker that took the slow path. The next two are the
+ * parts of it that regions vouched for as they ended: all but the age of the readings at their
+ * edges, and all but what they shared with others. Counting the good part lets a long region be
+ * exact although its short children are not. */
 enum { COVERED, SHARP, CLEAN, FIRST_VALUE };
 
 enum {
     SHORT_COSTS = 64,   /* a region shorter than this many readings never asks for one */
     EDGE_SHARE = 256,   /* a longer one wants a reading within this fraction of its length */
-    RESOLUTION = 50,    /* and is sharp if both edges together are within this fraction */
-    BURST = 16,         /* readings that a thread may take ahead of paying for them */
+    RESOLUTION = 50,    /* a figure is marked if more than this fraction is in doubt */
+    BURST = 32,         /* readings that a thread may take ahead of paying for them */
     AFFINITY_MS = 10,   /* between looks at the thread's CPUs */
     MEMORY_BITS = 11,   /* of a place, to find the length of its last visit */
     LENGTH_MASK = 0x3f, /* of an entry: log2 of that length, or 0 if short. The rest is a tag */
@@ -46,11 +47,11 @@ struct sharer {
     uint16_t visits[1 << MEMORY_BITS];
 
     struct tmk_sharing *sharing;
-    _Atomic uint64_t origin; /* the stamp at the first reading, or 0 */
+    _Atomic uint64_t origin; /* just before the first reading, or 0 */
     _Atomic uint64_t paid_until, peeked_clean;
     uint64_t last_wait, affinity_due;
     bool is_main, has_account;
-    struct frame frames[TMK_LEVELS]; /* the first is how any new region starts */
+    struct frame frames[TMK_LEVELS]; /* the first is for the stretch since the last slow marker */
     uint64_t inside[TMK_MOST_SHARED_VALUES];
     struct tmk_split *split;  /* NULL unless cache misses are counted */
     struct tmk_account spare; /* stands in when the ledger has no room */
@@ -85,7 +86,12 @@ static void remember_length(struct sharer *sharer, uint64_t place, uint64_t leng
     *visit_of(sharer, place) = short_visit(place) | bits;
 }
 
-static bool is_known_to_be_long(unsigned unlike_short) { return unlike_short - 1 < LENGTH_MASK; }
+/* Whether a region was short last time, or is new while the thread has no readings to spare. */
+static bool is_routine(struct sharer *sharer, uint64_t place, uint64_t now)
+{
+    unsigned unlike = *visit_of(sharer, place) ^ short_visit(place);
+    return !unlike || (unlike > LENGTH_MASK && now < sharer->thrifty_until);
+}
 
 static uint64_t period_of(const struct tmk_sharing *sharing)
 {
@@ -115,27 +121,28 @@ static void consider_reading(struct tmk_sharing *sharing, _Atomic uint64_t *paid
     tmk_ledger_align(sharing, now);
 }
 
-static void fill_frames(struct sharer *sharer, unsigned depth, const uint64_t *words)
+/* The reading must be the one that stood when the level was entered. */
+static void start_frame(struct sharer *sharer, unsigned level, const uint64_t *words)
 {
-    for (; sharer->framed < depth; sharer->framed++) {
-        unsigned level = sharer->framed + 1;
-        struct frame *frame = &sharer->frames[level];
-        *frame = (struct frame){.slack = tmk_since(sharer->entered[level], sharer->stamp)};
-        memcpy(frame->words, words, sizeof frame->words);
-    }
+    struct frame *frame = &sharer->frames[level];
+    *frame = (struct frame){.slack = tmk_since(sharer->entered[level], sharer->stamp)};
+    memcpy(frame->words, words, sizeof frame->words);
 }
 
-static void collect(struct sharer *sharer, unsigned depth, uint64_t *words)
+static void collect(struct sharer *sharer, unsigned depth, uint64_t now, uint64_t *words)
 {
     const struct tmk_sharing *sharing = sharer->sharing;
     struct tmk_account *account = sharer->account;
     sharer->stamp = atomic_load(sharer->ledger_stamp);
     if (!TMK_GET(sharer->origin))
-        TMK_SET(sharer->origin, sharer->stamp);
-    words[COVERED] = sharer->stamp - TMK_GET(sharer->origin);
-    for (unsigned level = 1; level <= depth; level++)
-        if (TMK_GET(account->muddled[level]))
-            sharer->frames[level].muddled += atomic_exchange(&account->muddled[level], 0);
+        TMK_SET(sharer->origin, now - 1);
+    words[COVERED] = larger(words[COVERED], tmk_since(now, TMK_GET(sharer->origin)));
+    for (unsigned level = 0; level <= depth; level++) {
+        uint64_t ticks =
+            TMK_GET(account->muddled[level]) ? atomic_exchange(&account->muddled[level], 0) : 0;
+        sharer->frames[level].muddled += ticks;
+        sharer->frames[0].muddled = ticks;
+    }
     for (size_t i = 0; i < sharing->spec.count; i++) {
         /* Credit that just missed the end of a region waits for the next, which for an OpenMP
          * worker is mostly the same one. */
@@ -147,21 +154,19 @@ static void collect(struct sharer *sharer, unsigned depth, uint64_t *words)
         tmk_split_collect(sharer->split, words, words + FIRST_VALUE + sharing->spec.count);
 }
 
-static uint64_t clean_through(const struct frame *frame, uint64_t covered, uint64_t muddled)
+static uint64_t vouched(const struct frame *frame, int word, uint64_t covered, uint64_t doubtful)
 {
-    return frame->words[CLEAN] + tmk_since(tmk_since(covered, frame->words[COVERED]), muddled);
+    return frame->words[word] + tmk_since(tmk_since(covered, frame->words[COVERED]), doubtful);
 }
 
 static void vouch(struct sharer *sharer, unsigned level, uint64_t now, uint64_t *words)
 {
     const struct tmk_sharing *sharing = sharer->sharing;
     const struct frame *frame = &sharer->frames[level];
-    words[CLEAN] = larger(words[CLEAN], clean_through(frame, words[COVERED], frame->muddled));
     uint64_t slack = frame->slack + tmk_since(now, sharer->stamp) + TMK_GET(sharing->ledger->cost) +
                      sharing->spec.update_ns / 2 * sharing->ticks_per_ms / 1000000;
-    if (slack * RESOLUTION <= tmk_since(now, sharer->entered[level]))
-        words[SHARP] =
-            larger(words[SHARP], frame->words[SHARP] + words[COVERED] - frame->words[COVERED]);
+    words[SHARP] = larger(words[SHARP], vouched(frame, SHARP, words[COVERED], slack));
+    words[CLEAN] = larger(words[CLEAN], vouched(frame, CLEAN, words[COVERED], frame->muddled));
 }
 
 static void enter(struct sharer *sharer, unsigned level, uint64_t now, uint64_t place)
@@ -190,35 +195,43 @@ static __attribute__((noinline)) void read_slowly(struct sharer *sharer, uint64_
 {
     struct tmk_account *account = sharer->account;
     unsigned depth = TMK_GET(account->depth), kept = depth;
-    fill_frames(sharer, depth, words);
+    while (sharer->framed < depth)
+        start_frame(sharer, ++sharer->framed, words);
     while (kept && TMK_GET(account->path[kept]) != place)
         kept--;
     bool is_new = TMK_GET(account->path[kept]) != place;
     if (is_new)
         kept = depth < TMK_LEVELS - 1 ? depth : depth - 1;
 
-    unsigned outermost = kept < depth ? kept + 1 : depth;
-    uint64_t length = is_new  ? expected_length(sharer, place)
-                      : depth ? tmk_since(now, sharer->entered[outermost])
-                              : 0;
+    /* A marker that moves nowhere ends a region that overlapped its parent's end, or was
+     * re-entered. All that is known of it is the stretch since the last slow marker. */
+    bool stays = !is_new && kept == depth;
+    uint64_t length = is_new ? expected_length(sharer, place)
+                             : tmk_since(now, sharer->entered[stays ? 0 : kept + 1]);
     /* A newcomer must not be credited with an epoch that it was not there for. */
     bool joins = !TMK_GET(account->counts) && (is_new || sharer->is_main);
     if (joins)
-        length = larger(length, SHORT_COSTS * TMK_GET(sharer->sharing->ledger->cost));
+        length = SHORT_COSTS * TMK_GET(sharer->sharing->ledger->cost);
+    else if (kept < depth && expected_length(sharer, TMK_GET(account->path[kept + 1])))
+        length = larger(length, sharer->short_ticks); /* it began with a reading */
     if (is_new && !sharer->entered[1]) /* threads often bind themselves just before their work */
         sharer->affinity_due = 0;
     consider_reading(sharer->sharing, &sharer->paid_until, now, length);
-    collect(sharer, depth, words);
+    collect(sharer, depth, now, words);
     plan_ahead(sharer, now);
 
-    for (unsigned level = depth; level && level >= outermost; level--) {
+    if (stays || !depth)
+        vouch(sharer, 0, now, words);
+    if (depth && is_new)
+        vouch(sharer, depth, now, words);
+    for (unsigned level = depth; level > kept; level--) {
         vouch(sharer, level, now, words);
-        if (level > kept)
-            remember_length(sharer, TMK_GET(account->path[level]),
-                            tmk_since(now, sharer->entered[level]));
+        remember_length(sharer, TMK_GET(account->path[level]),
+                        tmk_since(now, sharer->entered[level]));
     }
     sharer->framed = kept;
-    memcpy(sharer->frames[0].words, words, sizeof sharer->frames[0].words);
+    sharer->entered[0] = now;
+    start_frame(sharer, 0, words);
     if (is_new)
         enter(sharer, kept + 1, now, place);
     else
@@ -236,20 +249,18 @@ static void read_share(void *state, uint64_t now, uint64_t place, uint64_t *word
         uint64_t here = TMK_GET(account->path[depth]);
         if (depth && place == TMK_GET(account->path[depth - 1])) {
             if (depth > sharer->framed && now - sharer->entered[depth] < sharer->short_ticks &&
-                !is_known_to_be_long(*visit_of(sharer, here) ^ short_visit(here))) {
+                is_routine(sharer, here, now)) {
                 *visit_of(sharer, here) = short_visit(here);
                 TMK_SET(account->depth, depth - 1);
                 return;
             }
         } else if (place == here) {
-            if (!depth || now - sharer->entered[depth] < sharer->short_ticks)
+            if (now - sharer->entered[0] < sharer->short_ticks)
                 return;
-        } else if (place != TMK_PLACE_OUTSIDE && depth < TMK_LEVELS - 1) {
-            unsigned unlike = *visit_of(sharer, place) ^ short_visit(place);
-            if (!unlike || (!is_known_to_be_long(unlike) && now < sharer->thrifty_until)) {
-                enter(sharer, depth + 1, now, place);
-                return;
-            }
+        } else if (place != TMK_PLACE_OUTSIDE && depth < TMK_LEVELS - 1 &&
+                   is_routine(sharer, place, now)) {
+            enter(sharer, depth + 1, now, place);
+            return;
         }
     }
     read_slowly(sharer, now, place, words);
@@ -281,6 +292,7 @@ bool tmk_sharing_open(struct tmk_sharing *sharing, struct tmk_target target,
     sharer->context = sharing->spec.context;
     sharer->sharing = sharing;
     sharer->ledger_stamp = &sharing->ledger->stamp;
+    sharer->paid_until = TMK_GET(sharing->heirs_paid_until);
     sharer->is_main = syscall(SYS_gettid) == getpid();
     /* Only a thread that passes its own markers can say where it is. */
     bool is_self = target.kind == TMK_TARGET_SELF;
@@ -311,13 +323,14 @@ void tmk_sharing_peek(void *state, uint64_t *words)
     memset(words, 0, tmk_sharing_width(sharing) * sizeof *words);
     if (!origin)
         return;
-    consider_reading(sharing, &sharing->peeks_paid_until, tmk_clock_now(),
+    uint64_t now = tmk_clock_now();
+    consider_reading(sharing, &sharing->peeks_paid_until, now,
                      TMK_EDGE_PAYBACK * TMK_GET(sharing->ledger->cost));
-    uint64_t covered = atomic_load(sharer->ledger_stamp) - origin, clean = covered;
+    uint64_t covered = tmk_since(now, origin), clean = covered;
     if (TMK_GET(account->depth)) {
         const struct frame *outermost = &sharer->frames[sharer->framed ? 1 : 0];
         clean =
-            clean_through(outermost, covered, outermost->muddled + TMK_GET(account->muddled[1]));
+            vouched(outermost, CLEAN, covered, outermost->muddled + TMK_GET(account->muddled[1]));
     }
     TMK_SET(sharer->peeked_clean, larger(clean, TMK_GET(sharer->peeked_clean)));
     words[COVERED] = words[SHARP] = covered;
@@ -356,10 +369,13 @@ struct tmk_figure tmk_sharing_evaluate(const void *state, size_t value, const ui
         if (part * RESOLUTION > figure.value)
             figure.doubts |= doubts;
     }
-    double covered = (double)differences[COVERED];
-    if (covered ? (double)differences[SHARP] < 0.9 * covered : TMK_GET(sharer->account->counts))
+    if (figure.value == 0 && figure.doubts & TMK_DOUBT_INCOMPLETE &&
+        !tmk_node_memory_intact(sharing->memory))
+        figure.reason = "the program closed tallymark's file descriptors";
+    uint64_t least = differences[COVERED] - differences[COVERED] / RESOLUTION;
+    if (least ? differences[SHARP] < least : TMK_GET(sharer->account->counts))
         figure.doubts |= TMK_DOUBT_UNRESOLVED;
-    if ((double)differences[CLEAN] < covered - covered / RESOLUTION ||
+    if (differences[CLEAN] < least ||
         !tmk_territory_is_whole(sharing, sharing->values[value].socket) ||
         (int)TMK_GET(sharing->ledger->seats) < tmk_job()->local_size)
         figure.doubts |= TMK_DOUBT_SHARED;
@@ -371,6 +387,10 @@ void tmk_sharing_close(void *state, bool forked)
     struct sharer *sharer = state;
     tmk_split_free(sharer->split, forked);
     if (sharer->has_account && !forked) {
+        /* Or else a stream of short-lived threads would each get readings in advance. */
+        struct tmk_sharing *sharing = sharer->sharing;
+        TMK_SET(sharing->heirs_paid_until,
+                larger(TMK_GET(sharing->heirs_paid_until), TMK_GET(sharer->paid_until)));
         atomic_store(&sharer->account->counts, false);
         atomic_store(&sharer->account->seat, 0);
     }
