@@ -36,11 +36,15 @@ builds() {
     works
 }
 
-builds gcc -O0 -g -pipe
+builds gcc -O0 -g -pipe <&-
+builds tallymark instrument gcc -O1
 builds gcc -O2 -flto=2 -g
 builds gcc -O2 -fPIC -ffunction-sections -Wl,--gc-sections
 builds gcc -O2 -fPIC -mtls-dialect=gnu2 -fno-asynchronous-unwind-tables
 builds gcc -O2 -mcmodel=medium -masm=intel -save-temps
+for linker in gold lld; do
+    if have ld.$linker; then builds gcc -O2 -ffunction-sections -Wl,--gc-sections -fuse-ld=$linker; fi
+done
 if have mpicc; then builds mpicc -O2; fi
 if have ccache; then CCACHE_DIR=$scratch/ccache builds ccache gcc -O2; fi
 if have clang; then
@@ -110,6 +114,8 @@ quietly tallymark instrument "${alone[@]}" -static -o program
 ./program | cmp expected -
 quietly tallymark instrument "${alone[@]}" -o program
 ./program | cmp expected -
+measure tallymark run -- ./program
+expect_json profile.json '.total.flops.sources.instrumented.value == 2000'
 quietly tallymark instrument "${alone[@]}" -o again
 cmp program again || fail "two builds differ"
 

@@ -7,6 +7,7 @@
 #include "tools/instrument/process.h"
 #include "tools/instrument/symbols.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -174,6 +175,14 @@ static int run(int argc, char **argv)
     }
     int skipped = argc > 1 && !strcmp(argv[1], "--") ? 2 : 1, count = argc - skipped;
     char **words = argv + skipped;
+    /* A build may name the launcher both in CC and as CMake's launcher. */
+    while (count > 2 && is_named(words[0], "tallymark ") && !strcmp(words[1], "instrument"))
+        words += 2, count -= 2;
+    /* Descriptors opened later must not pass for the standard streams. */
+    int null;
+    while ((null = open("/dev/null", O_RDWR)) >= 0 && null <= STDERR_FILENO)
+        continue;
+    close(null);
     if (count == 0 || words[0][0] == '-') {
         fputs(
             "tallymark instrument: name a compiler first, as in: tallymark instrument gcc -c x.c\n",
