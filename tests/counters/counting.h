@@ -13,10 +13,10 @@
 #include <time.h>
 
 /* A sanitizer's shadow memory takes faults of its own. */
-#ifdef __SANITIZE_ADDRESS__
-enum { STRAY_FAULTS = 400 };
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define WITH_SHADOW(pages) (4 * (pages) + 2000)
 #else
-enum { STRAY_FAULTS = 8 };
+#define WITH_SHADOW(pages) (pages)
 #endif
 
 static const struct tmk_target self = {.kind = TMK_TARGET_SELF};

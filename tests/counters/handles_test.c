@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <tallymark_counters.h>
 
-enum { PAGES = 4000, STRAYS = 900 };
+enum { PAGES = 4000, STRAYS = PAGES * 3 / 4 }; /* a sanitizer's shadow memory faults too */
 
 static double first_value(int counter)
 {

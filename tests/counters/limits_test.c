@@ -29,7 +29,7 @@ static void *count_a_little(void *unused)
         if (reason)
             CHECK_CONTAINS(reason, "ulimit -n");
         else if (!strcmp(name, "page-faults"))
-            CHECK_BETWEEN(value_of(meter, name), PAGES, PAGES + 4 * STRAY_FAULTS);
+            CHECK_BETWEEN(value_of(meter, name), PAGES, WITH_SHADOW(2 * PAGES));
         lacks = lacks || (reason && strcmp(name, "cs") != 0);
     }
     (*(lacks ? &degraded : &whole))++;

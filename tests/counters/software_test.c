@@ -31,7 +31,7 @@ static void faults_are_exact(void)
             if (value_of(meter, "minor-faults") < fewest)
                 fewest = value_of(meter, "minor-faults");
         }
-        CHECK_BETWEEN(fewest, pages, pages + (STRAY_FAULTS > 8 ? STRAY_FAULTS : 0));
+        CHECK_BETWEEN(fewest, pages, WITH_SHADOW(pages));
     }
     free_meter(meter);
 }
@@ -181,8 +181,8 @@ static void other_processes_are_counted(char *program)
     await_success(child);
     lap(task);
     lap(family);
-    CHECK_BETWEEN(value_of(task, "faults"), 20000, 29999);
-    CHECK_BETWEEN(value_of(family, "faults"), 10000, 19999);
+    CHECK_BETWEEN(value_of(task, "faults"), 20000, WITH_SHADOW(29999));
+    CHECK_BETWEEN(value_of(family, "faults"), 10000, WITH_SHADOW(19999));
     free_meter(task);
     free_meter(family);
 

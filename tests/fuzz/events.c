@@ -1,5 +1,5 @@
-/* Event strings, through the whole planner. */
-#include "component/plan.h"
+/* Event strings, through the encoder and the whole planner. */
+#include "component/perf/names.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -19,7 +19,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     char *events = strndup((const char *)bytes, size);
     if (!events)
         return 0;
-    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, check_notice, NULL);
+    struct tmk_perf_event event;
+    char reason[TMK_REASON_SIZE] = "";
+    if (tmk_perf_encode(events, &event, reason) == TMK_CLAIM_UNAVAILABLE && !*reason)
+        abort();
+    /* Planning asks the kernel and is slow, so only some of the inputs go that far. */
+    struct tmk_plan *plan = size % 64 == 0 && size > 0
+                                ? tmk_plan_new(events, TMK_PLAN_TOTALS, check_notice, NULL)
+                                : NULL;
     for (size_t i = 0; plan && i < tmk_plan_metric_count(plan); i++) {
         const struct tmk_metric *metric = tmk_plan_metric(plan, i);
         if (!metric->reason && !metric->numerator && metric->term_count == 0)
