@@ -10,9 +10,9 @@
 
 struct recipe {
     const char *kind;
-    bool (*holds)(const char *pmu); /* optional */
-    const char *alias;              /* optional: some box of the kind must have it */
-    const char *umask;              /* optional: the format that tells generations apart */
+    bool (*holds)(void); /* optional */
+    const char *alias;   /* optional: some box of the kind must have it */
+    const char *umask;   /* optional: the format that tells generations apart */
     /* The events to add up, with spaces between. */
     const char *terms[TMK_BOX_COUNTERS];
     double bytes, bytes_written; /* 64, and the same, unless given */
@@ -30,33 +30,33 @@ static bool cpu_is(const char *vendor, unsigned family, unsigned first, unsigned
            cpu->model <= last;
 }
 
-static bool is_sapphire_rapids(const char *pmu)
+static bool is_sapphire_rapids(void)
 {
-    (void)pmu;
     return cpu_is("intel", 6, 0x8f, 0x8f) || cpu_is("intel", 6, 0xcf, 0xcf);
 }
 
 /* Granite Rapids and its kin, which alone have B2CMI boxes. */
-static bool has_two_subchannels(const char *pmu)
+static bool has_two_subchannels(void)
 {
-    (void)pmu;
     return tmk_pmu_has("uncore_b2cmi_0", "type") || cpu_is("intel", 6, 0xad, 0xaf) ||
            cpu_is("intel", 6, 0xdd, 0xdd);
 }
 
 /* Sandy Bridge, whose home agent cannot count reads, has only one. */
-static bool is_numbered(const char *pmu) { return strcmp(pmu, "uncore_ha") != 0; }
+static bool has_several_home_agents(void) { return !tmk_pmu_has("uncore_ha", "type"); }
 
-static bool is_zen5_server(const char *pmu)
+static bool is_zen5_server(void) { return cpu_is("amd", 0x1a, 0x00, 0x1f); }
+
+static bool is_zen4_server(void)
 {
-    (void)pmu;
-    return cpu_is("amd", 0x1a, 0x00, 0x1f);
+    return cpu_is("amd", 0x19, 0x10, 0x1f) || cpu_is("amd", 0x19, 0xa0, 0xaf);
 }
 
-static bool is_zen4_server(const char *pmu)
+/* A kernel older than Zen 4 shows its fabric in the earlier format, whose events it lacks. */
+static bool is_early_zen(void)
 {
-    (void)pmu;
-    return cpu_is("amd", 0x19, 0x10, 0x1f) || cpu_is("amd", 0x19, 0xa0, 0xaf);
+    return cpu_is("amd", 0x17, 0x00, 0xff) || cpu_is("amd", 0x19, 0x00, 0x0f) ||
+           cpu_is("amd", 0x19, 0x20, 0x5f);
 }
 
 static int twelve_channels(void) { return 12; }
@@ -94,14 +94,15 @@ static const struct recipe memory[] = {
      MEMORY("event=0x37,umask=0x704", "event=0x38,umask=0x1c10")},
     {"uncore_m2m", .umask = "config:8-15,32-55",
      MEMORY("event=0x24,umask=0x304", "event=0x25,umask=0x1810")},
-    {"uncore_ha", is_numbered, MEMORY("event=0x17,umask=0x01", "event=0x1a,umask=0x0f")},
+    {"uncore_ha", has_several_home_agents,
+     MEMORY("event=0x17,umask=0x01", "event=0x1a,umask=0x0f")},
     {"amd_umc", MEMORY("event=0x0a,rdwrmask=1", "event=0x0a,rdwrmask=2")},
     {"amd_df", is_zen5_server, .umask = "config:8-15,24-27", MEMORY("umask=0xffe", "umask=0xfff"),
      .channels = twelve_channels, .first_channel = 0x1f},
     {"amd_df", is_zen4_server, .umask = "config:8-15,24-27",
      MEMORY("umask=0x7fe umask=0xbfe", "umask=0x7ff umask=0xbff"), .channels = twelve_channels,
      .first_channel = 0x1f},
-    {"amd_df", .umask = "config:8-15", .terms[TMK_BOX_MEMORY_UNSPLIT] = "umask=0x38",
+    {"amd_df", is_early_zen, .umask = "config:8-15", .terms[TMK_BOX_MEMORY_UNSPLIT] = "umask=0x38",
      .channels = early_zen_channels, .first_channel = 0x07, .doubts = TMK_DOUBT_ESTIMATE},
     {"nvidia_scf_pmu", MEMORY("event=0x1a5", "event=0x1db"), .bytes = 32, .bytes_written = 1},
     /* Requests that the controller turned away are counted again when they are retried. */
@@ -157,7 +158,7 @@ static bool has_alias(const char *pmu, const char *alias)
 static bool fits(const struct recipe *recipe, const char *pmu)
 {
     char umask[64];
-    return tmk_box_number(pmu, recipe->kind) >= 0 && (!recipe->holds || recipe->holds(pmu)) &&
+    return tmk_box_number(pmu, recipe->kind) >= 0 && (!recipe->holds || recipe->holds()) &&
            (!recipe->alias || has_alias(pmu, recipe->alias)) &&
            (!recipe->umask ||
             (tmk_read_text(umask, sizeof umask, TMK_PMU_FOLDER "/%s/format/umask", pmu) &&

@@ -200,6 +200,7 @@ node "Rome's data fabric" "amd 0x17 0x31"
 box amd_df event=config:0-7,32-35,59-60
 for config in 0x3807 0x3847 0x3887 0x38c7 0x1000038{07,47,87,c7}; do counts "$config" 1000 50; done
 expect memory "bytes $((3 * 8000 * 64)) B estimate scaled" 'bytes_read n/a: .*'
+PROBE_CPU="amd 0x19 0x11" expect memory 'bytes n/a: .*'
 
 # fabric_channels UMASK-BITS COUNT
 fabric_channels() {
