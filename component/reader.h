@@ -88,6 +88,8 @@ void tmk_reader_pause(const struct tmk_reader *reader, bool paused);
 struct tmk_plain {
     size_t word, guard;
     double factor;
+    const struct tmk_capture *capture; /* if not NULL, the word is this member's count in it */
+    size_t member;
 };
 #define TMK_NO_GUARD SIZE_MAX
 

@@ -11,7 +11,8 @@ endif
 noinst_LTLIBRARIES += libpapisets.la
 libpapisets_la_SOURCES = component/papi/catalog.c component/papi/catalog.h \
 	component/papi/event_set.c component/papi/event_set.h \
-	component/papi/overflow.c component/papi/overflow.h
+	component/papi/overflow.c component/papi/overflow.h \
+	component/papi/set_reading.c component/papi/set_reading.h
 libpapisets_la_LIBADD = libcomponent.la
 
 lib_LTLIBRARIES += libtallymark-backend.la

@@ -222,7 +222,7 @@ static bool plain(const void *opaque, size_t index, struct tmk_plain *form)
     size_t member = (size_t)tmk_slot_member(slot, 0, seat.event);
     *form = (struct tmk_plain){slot->first_word + TMK_RUNNING_WORDS + member,
                                slot->first_word + TMK_MISSED_WORD,
-                               slot->events[seat.event]->event.scale};
+                               slot->events[seat.event]->event.scale, &open->capture, member};
     return !open->groups[0].reasons[member];
 }
 

@@ -272,7 +272,7 @@ static bool plain(const void *opaque, size_t index, struct tmk_plain *form)
 {
     const struct state *state = opaque;
     int word = state->layout->words[index];
-    *form = (struct tmk_plain){(size_t)word, TMK_NO_GUARD, 1};
+    *form = (struct tmk_plain){.word = (size_t)word, .guard = TMK_NO_GUARD, .factor = 1};
     return state->ways[word] != BY_GROUP || !state->group.reasons[state->members[word]];
 }
 

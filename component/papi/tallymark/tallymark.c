@@ -34,23 +34,16 @@ static struct tallymark_backend backend;
 
 #define INFO (_tallymark_vector.cmp_info)
 
-static int papi_status(int status)
-{
-    static const int errors[] = {
-        [-TALLYMARK_NO_EVENT] = PAPI_ENOEVNT, [-TALLYMARK_NO_MEMORY] = PAPI_ENOMEM,
-        [-TALLYMARK_REFUSED] = PAPI_EPERM,    [-TALLYMARK_CONFLICT] = PAPI_ECNFLCT,
-        [-TALLYMARK_LOST] = PAPI_ECLOST,      [-TALLYMARK_NOT_SAMPLED] = PAPI_ENOSUPP};
-    if (status >= 0)
-        return PAPI_OK;
-    return -status < (int)(sizeof errors / sizeof *errors) ? errors[-status] : PAPI_EMISC;
-}
+static int papi_status(int result) { return result < 0 ? result : PAPI_OK; }
 
-/* PAPI prints the reason under PAPI_VERBOSE or PAPI_set_debug. */
-static __attribute__((noinline)) int explain(int status)
+/* PAPI prints it under PAPI_VERBOSE or PAPI_set_debug. */
+static void tell_reason(const char *reason) { PAPIERROR("tallymark: %s", reason); }
+
+static int explain(int result)
 {
-    if (status < 0)
-        PAPIERROR("tallymark: %s", backend.last_reason());
-    return papi_status(status);
+    if (result < 0)
+        tell_reason(backend.last_reason());
+    return papi_status(result);
 }
 
 static int init_component(int index)
@@ -78,7 +71,8 @@ static struct tallymark_options options_of(const struct settings *settings)
     struct tallymark_options options = {.subject = TALLYMARK_THIS_THREAD,
                                         .user = !!(settings->domain & PAPI_DOM_USER),
                                         .kernel = !!(settings->domain & PAPI_DOM_KERNEL),
-                                        .multiplex = settings->multiplex};
+                                        .multiplex = settings->multiplex,
+                                        .explain = tell_reason};
     if (settings->task >= 0) {
         options.subject = TALLYMARK_TASK;
         options.id = settings->task;
@@ -217,8 +211,7 @@ static int read_counts(hwd_context_t *context, hwd_control_state_t *state, long 
                        int flags)
 {
     (void)context, (void)flags;
-    int status = backend.read(((struct control *)state)->set, values);
-    return status == TALLYMARK_OK ? PAPI_OK : explain(status);
+    return backend.read(((struct control *)state)->set, values);
 }
 
 static int reset(hwd_context_t *context, hwd_control_state_t *state)
@@ -292,7 +285,7 @@ static int name_to_code(const char *name, unsigned *code)
     int found = backend.find_event(name);
     if (found >= 0)
         *code = (unsigned)found;
-    return found == TALLYMARK_REFUSED ? explain(found) : papi_status(found);
+    return papi_status(found);
 }
 
 static int code_to_name(unsigned code, char *name, int size)

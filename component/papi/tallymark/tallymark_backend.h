@@ -10,15 +10,15 @@
 #define TALLYMARK_BACKEND_SYMBOL "tallymark_backend"
 enum { TALLYMARK_BACKEND_VERSION = 1, TALLYMARK_SET_CAPACITY = 64, TALLYMARK_VACANT = -1 };
 
-/* Every `int` result is one of these when it is negative. */
+/* Every `int` result is one of these when it is negative. The numbers are PAPI's own. */
 enum tallymark_status {
     TALLYMARK_OK = 0,
-    TALLYMARK_NO_EVENT = -1,
     TALLYMARK_NO_MEMORY = -2,
-    TALLYMARK_REFUSED = -3,  /* the event exists, but cannot be opened */
-    TALLYMARK_CONFLICT = -4, /* the events do not fit on the counters at once */
-    TALLYMARK_LOST = -5,     /* they did not count throughout */
-    TALLYMARK_NOT_SAMPLED = -6
+    TALLYMARK_LOST = -5, /* the events did not count throughout */
+    TALLYMARK_NO_EVENT = -7,
+    TALLYMARK_CONFLICT = -8, /* they do not fit on the counters at once */
+    TALLYMARK_REFUSED = -15, /* the event exists, but cannot be opened */
+    TALLYMARK_NOT_SAMPLED = -18
 };
 
 /* The strings last as long as the process. */
@@ -32,6 +32,7 @@ struct tallymark_options {
     enum tallymark_subject subject;
     int id; /* of the task or CPU */
     int user, kernel, multiplex;
+    void (*explain)(const char *reason); /* optional; told why a read failed */
 };
 
 struct tallymark_set;
