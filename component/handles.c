@@ -135,6 +135,8 @@ static struct tmk_target target_of(enum tallymark_scope scope, int id)
 
 static int open_counter(const char *events, struct tmk_target target)
 {
+    if (tmk_counters_wanted)
+        tmk_counters_wanted();
     struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, NULL, NULL);
     struct counter *counter =
         plan ? calloc(1, sizeof *counter + tmk_plan_metric_count(plan) * sizeof(char *)) : NULL;

@@ -1,6 +1,7 @@
 counter_tests = tests/counters/software_test tests/counters/limits_test tests/counters/plan_test \
 	tests/counters/tables_test tests/counters/handles_test
-check_PROGRAMS += $(counter_tests) tests/hardware/pmu_test
+check_PROGRAMS += $(counter_tests) tests/hardware/pmu_test tests/counters/handles_simulated
+tests_counters_handles_simulated_LDADD = libtallymark.la
 tests_counters_software_test_LDADD = libcomponent.la
 tests_counters_limits_test_LDADD = libcomponent.la
 tests_counters_plan_test_LDADD = libcomponent.la
