@@ -41,15 +41,14 @@ static int make_plan(struct tallymark_set *set)
     FILE *list = open_memstream(&events, &size);
     if (!list)
         return no_memory();
-    fputs(set->terms ? "" : "none", list);
-    FOR_EACH_TERM(term, set)
-    fprintf(list, "%s%s", term == set->terms ? "" : ",", term->written.event);
+    fputs(set->terms == set->terms_end ? "none" : "", list);
+    for (struct term *term = set->terms; term != set->terms_end; term++)
+        fprintf(list, "%s%s", term == set->terms ? "" : ",", term->written.event);
     set->plan = fclose(list) == 0 ? tmk_papi_plan(events) : NULL;
     free(events);
     if (!set->plan)
         return no_memory();
-    FOR_EACH_TERM(term, set)
-    {
+    for (struct term *term = set->terms; term != set->terms_end; term++) {
         size_t count = tmk_plan_metric_count(set->plan);
         while (term->metric < count &&
                strcmp(tmk_plan_metric(set->plan, term->metric)->name, term->written.event) != 0)
@@ -122,9 +121,9 @@ void tmk_set_close(struct tallymark_set *set)
 
 static const struct term *term_at(const struct tallymark_set *set, int position)
 {
-    FOR_EACH_TERM(term, set)
-    if (term->value == &set->values[position])
-        return term;
+    for (struct term *term = set->terms; term != set->terms_end; term++)
+        if (term->value == &set->values[position])
+            return term;
     return NULL;
 }
 

@@ -29,8 +29,7 @@ static inline const void *this_thread(void)
 static bool find_plain_form(struct tallymark_set *set)
 {
     set->guard = &set->guard_baseline;
-    FOR_EACH_TERM(term, set)
-    {
+    for (struct term *term = set->terms; term != set->terms_end; term++) {
         struct tmk_plain *form = &term->form;
         if (!tmk_reader_plain(set->reader, term->metric, form))
             return false;
@@ -56,8 +55,7 @@ int tmk_set_open_reader(struct tallymark_set *set)
     if (!(set->reader = tmk_reader_open(set->plan, set->target)))
         return tmk_papi_fail(TALLYMARK_NO_MEMORY, "out of memory");
     set->is_plain = find_plain_form(set);
-    FOR_EACH_TERM(term, set)
-    {
+    for (struct term *term = set->terms; term != set->terms_end; term++) {
         struct tmk_figure at_rest = tmk_reader_evaluate(set->reader, term->metric, set->words);
         if (at_rest.reason || at_rest.doubts & TMK_DOUBT_INCOMPLETE)
             return tmk_papi_fail(TALLYMARK_REFUSED, "%s: %s", term->written.event,
@@ -99,8 +97,7 @@ static void prepare_direct_reads(struct tallymark_set *set)
     size_t count = 0;
     if (!capture || !capture->anchor.rate.span)
         return;
-    FOR_EACH_TERM(term, set)
-    {
+    for (struct term *term = set->terms; term != set->terms_end; term++) {
         if (count == TMK_GROUP_LIMIT || term->form.capture != capture || term->whole_weight != 1 ||
             term->value != &set->values[count])
             return;
@@ -119,7 +116,8 @@ static void take_baselines(struct tallymark_set *set)
     set->told_of_loss = false;
     if (!set->is_plain)
         return;
-    FOR_EACH_TERM(term, set) { term->baseline = words[term->form.word]; }
+    for (struct term *term = set->terms; term != set->terms_end; term++)
+        term->baseline = words[term->form.word];
     if (set->guard != &set->guard_baseline)
         set->guard_baseline = words[set->guard - set->words];
     if (words == set->words)
@@ -173,8 +171,7 @@ static int read_figures(struct tallymark_set *set)
     for (size_t i = 0; i < width; i++)
         differences[i] = words[i] > set->baselines[i] ? words[i] - set->baselines[i] : 0;
     double sum = 0;
-    FOR_EACH_TERM(term, set)
-    {
+    for (struct term *term = set->terms; term != set->terms_end; term++) {
         struct tmk_figure figure = tmk_reader_evaluate(set->reader, term->metric, differences);
         sum = (term->carry ? sum : 0) + term->written.weight * figure.value;
         *term->value = sum > 0 ? llround(sum) : 0;

@@ -45,9 +45,6 @@ struct tallymark_set {
     } overflows[TALLYMARK_SET_CAPACITY];
 };
 
-#define FOR_EACH_TERM(term, set)                                                                   \
-    for (struct term *term = (set)->terms; term != (set)->terms_end; term++)
-
 int tmk_set_open_reader(struct tallymark_set *set);
 void tmk_set_close_reader(struct tallymark_set *set);
 
