@@ -36,11 +36,53 @@ OUT_OF_LINE int leave_counting(struct tmk_thread *thread, struct tmk_node *node)
     return release(thread, 0);
 }
 
+/* The same for the usual case: one source and nobody watching. With the width a constant the loop
+ * is unrolled, and a pair takes a fifth fewer instructions. */
+TMK_INLINE int cross(struct tmk_thread *thread, struct tmk_node *node, int64_t sign, size_t width)
+{
+    struct tmk_node *to = thread->current = sign == TMK_OPENING ? node : node->parent;
+    uint64_t now = tmk_cycles();
+    TMK_ADD(node->ticks, (uint64_t)sign * (now + TMK_OPEN));
+    thread->only_part.read(thread->only_part.state, now, to->path->place, thread->words);
+    const uint64_t *words = thread->words;
+#pragma GCC unroll 10
+    for (size_t i = 0; i < width; i++)
+        TMK_ADD(node->words[i], (uint64_t)sign * (words[i] + TMK_OPEN));
+    return release(thread, 0);
+}
+
+// clang-format off
+#define FOR_USUAL_WIDTHS(DO) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7) DO(8) DO(9) DO(10)
+// clang-format on
+#define DEFINE_CROSSINGS(width)                                                                    \
+    static int enter_##width(struct tmk_thread *thread, struct tmk_node *node)                     \
+    {                                                                                              \
+        return cross(thread, node, TMK_OPENING, width);                                            \
+    }                                                                                              \
+    static int leave_##width(struct tmk_thread *thread, struct tmk_node *node)                     \
+    {                                                                                              \
+        return cross(thread, node, TMK_CLOSING, width);                                            \
+    }
+FOR_USUAL_WIDTHS(DEFINE_CROSSINGS)
+
+void tmk_choose_crossings(struct tmk_thread *thread)
+{
+#define CROSSINGS(width) [width] = {enter_##width, leave_##width},
+    static const struct tmk_crossings by_width[] = {FOR_USUAL_WIDTHS(CROSSINGS)};
+    const struct tmk_reader *reader = thread->reader;
+    thread->crossings = (struct tmk_crossings){enter_counting, leave_counting};
+    if (tmk_clock_is_cycles && !thread->moved && reader->parts_end - reader->parts == 1 &&
+        thread->width < sizeof by_width / sizeof *by_width && by_width[thread->width].enter) {
+        thread->only_part = *reader->parts;
+        thread->crossings = by_width[thread->width];
+    }
+}
+
 TMK_INLINE int enter(struct tmk_thread *thread, struct tmk_node *node)
 {
     TMK_ADD(node->calls, 1);
     if (!thread->plain)
-        return enter_counting(thread, node);
+        return thread->crossings.enter(thread, node);
     thread->current = node;
     TMK_ADD(node->ticks, -(tmk_cycles() + TMK_OPEN));
     return release(thread, 0);
@@ -49,7 +91,7 @@ TMK_INLINE int enter(struct tmk_thread *thread, struct tmk_node *node)
 TMK_INLINE int leave(struct tmk_thread *thread, struct tmk_node *node)
 {
     if (!thread->plain)
-        return leave_counting(thread, node);
+        return thread->crossings.leave(thread, node);
     thread->current = node->parent;
     TMK_ADD(node->ticks, tmk_cycles() + TMK_OPEN);
     return release(thread, 0);
@@ -221,7 +263,7 @@ TMK_INLINE int end_text(struct tmk_thread *thread, const char *text, size_t leng
     TMK_INLINE int verb##_any(const char *text, size_t length)                                     \
     {                                                                                              \
         struct tmk_thread *thread = tmk_self;                                                      \
-        if (is_ready(thread) && TMK_LIKELY(text) && TMK_LIKELY(length - 1 < TMK_SHORT_NAME))       \
+        if (TMK_LIKELY(text) && is_ready(thread) && TMK_LIKELY(length - 1 < TMK_SHORT_NAME))       \
             return verb##_text(thread, text, length);                                              \
         return tmk_is_off() ? 0 : verb##_other(text, length, thread);                              \
     }                                                                                              \

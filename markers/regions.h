@@ -19,6 +19,9 @@ int tmk_handle(const char *text, size_t length);
 int tmk_begin_process(const char *text, size_t length);
 int tmk_end_process(const char *text, size_t length);
 
+/* Once the thread has its reader, and again when its watcher changes. */
+void tmk_choose_crossings(struct tmk_thread *thread);
+
 /* The cost of one begin/end pair on a claimed thread, in ticks. */
 double tmk_measure_pair(struct tmk_thread *thread);
 

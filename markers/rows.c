@@ -59,8 +59,13 @@ static void fill_values(struct tmk_value *values, const struct tmk_thread *threa
 {
     size_t metrics = tmk_plan_metric_count(tmk_process.plan);
     tmk_evaluate_columns(tmk_process.plan, thread->reader, sum->counts + TMK_SUM_WORDS, values);
-    for (size_t i = 0; i < metrics; i++)
+    /* An MPI library's idle helper threads would otherwise pass for time that was well covered. */
+    bool bystander = thread->number && TMK_GET(thread->newest) == thread->root;
+    for (size_t i = 0; i < metrics; i++) {
         values[i].marks = (values[i].marks | extra_marks) & ~void_marks;
+        if (bystander && values[i].amount == 0 && values[i].observed == values[i].possible)
+            values[i].observed = values[i].possible = 0;
+    }
     values[metrics] = declared(sum->flops);
     values[metrics + 1] = declared(sum->bytes);
 }

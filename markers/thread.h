@@ -10,6 +10,7 @@
 #include "component/reader.h"
 #include "markers/observer.h"
 
+#include <stdalign.h>
 #include <stdatomic.h>
 
 #define TMK_OPEN (UINT64_C(1) << 62)
@@ -53,8 +54,15 @@ struct tmk_node {
     _Atomic uint64_t words[];
 };
 
+/* How a thread that is not `plain` opens and closes a node. */
+struct tmk_thread;
+struct tmk_crossings {
+    int (*enter)(struct tmk_thread *thread, struct tmk_node *node);
+    int (*leave)(struct tmk_thread *thread, struct tmk_node *node);
+};
+
 struct tmk_thread {
-    struct tmk_node *current;
+    alignas(128) struct tmk_node *current; /* no cache line is shared with another thread */
     _Atomic bool busy; /* inside tallymark, where a signal handler's markers must stay out */
     bool plain;        /* nothing to read but the cycle counter, and nobody watching */
     bool in_team;
@@ -66,6 +74,8 @@ struct tmk_thread {
     size_t width;
     uint64_t *words; /* the latest reading */
     struct tmk_reader *reader;
+    struct tmk_crossings crossings;
+    struct tmk_reader_part only_part; /* a copy, where the reader has just one */
     tmk_moved_fn *moved;
     void *watcher;
 

@@ -88,8 +88,10 @@ static struct tmk_thread *open_thread(void)
     tmk_self = thread;
     thread->reader =
         tmk_reader_open(tmk_process.plan, (struct tmk_target){.kind = TMK_TARGET_SELF});
-    if (thread->reader && !pthread_setspecific(ending_key, thread))
+    if (thread->reader && !pthread_setspecific(ending_key, thread)) {
+        tmk_choose_crossings(thread);
         return thread;
+    }
     tmk_self = NULL;
     discard(thread);
     return NULL;
@@ -139,4 +141,5 @@ void tmk_watch_this_thread(tmk_moved_fn *moved, void *state)
     tmk_self->watcher = state;
     tmk_self->moved = moved;
     tmk_self->plain = false;
+    tmk_choose_crossings(tmk_self);
 }

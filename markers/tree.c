@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <stdlib.h>
 
 /* Stands in where there is no name or no node yet, so that the markers need not test for NULL. Its
  * length matches no text, and its node is nobody's child. */
@@ -29,13 +30,11 @@ struct tmk_node *tmk_loose_node(struct tmk_thread *thread)
 
 struct tmk_thread *tmk_tree_new(size_t width)
 {
-    struct tmk_arena arena = {0};
-    struct tmk_thread *thread = tmk_arena_take(&arena, sizeof *thread);
+    /* On the heap, where a leak checker can follow its pointers. */
+    struct tmk_thread *thread = aligned_alloc(alignof(struct tmk_thread), sizeof *thread);
     if (!thread)
         return NULL;
-    thread->arena = arena;
-    thread->width = width;
-    thread->team_path = &tmk_root_path;
+    *thread = (struct tmk_thread){.width = width, .team_path = &tmk_root_path};
     thread->words = take(thread, width * sizeof *thread->words);
     thread->current = thread->root = tmk_loose_node(thread);
     thread->newest = thread->root;
@@ -46,7 +45,11 @@ struct tmk_thread *tmk_tree_new(size_t width)
     return NULL;
 }
 
-void tmk_tree_free(struct tmk_thread *thread) { tmk_arena_free(thread->arena); }
+void tmk_tree_free(struct tmk_thread *thread)
+{
+    tmk_arena_free(thread->arena);
+    free(thread);
+}
 
 /* Ends a slow path that may have touched errno. */
 static void *outcome(void *made, int saved_errno)
