@@ -49,6 +49,9 @@ static struct tmk_reading read_sum(const struct tmk_profile *profile, int index,
         .origins = cell->origins,
         .ranks = cell->ranks,
         .threads = cell->threads};
+    /* The threads that made it a lower bound did not know their share. */
+    if (reading.marks & TMK_MARK_LOWER_BOUND && reading.coverage == 1)
+        reading.coverage = NAN;
     if (tmk_is_partial(&reading, totals)) {
         reading.marks |= TMK_MARK_INCOMPLETE;
         reading.reason = reason;

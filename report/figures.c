@@ -69,6 +69,8 @@ static struct tmk_sum plus(struct tmk_sum sum, double more)
 /* The share of the row's own time that the source saw, or NaN. */
 static double own_coverage(const struct tmk_cell *cell, const struct below *below)
 {
+    if (cell->marks & TMK_MARK_LOWER_BOUND && !beyond(cell->possible, cell->observed))
+        return NAN;
     double possible = beyond(cell->possible, below->possible);
     return possible > 0 ? beyond(cell->observed, below->observed) / possible : NAN;
 }

@@ -89,6 +89,8 @@ static void declared_work_fills_only_the_gap(void)
     ADD(rank, 0, "solve/overstated", SEEN(1000, 1), IS(1200));
     ADD(rank, 0, "calls-blas", SEEN(10, 0.05), IS(5000));
     ADD(rank, 0, "waits", SEEN(1000, 0.5), IS(1000));
+    add(rank, 0, "unknown", (struct tmk_value){10, 5, 5, TMK_MARK_LOWER_BOUND, NULL},
+        (struct tmk_value)NONE);
     ADD(rank, 0, "libm", SEEN(10, 0.25), NONE);
     closed(rank, 0, 1, "a");
     CHECK_FLOPS(rank, "solve/blas", 5000, "declared", 0);
@@ -97,6 +99,7 @@ static void declared_work_fills_only_the_gap(void)
     CHECK_FLOPS(rank, "calls-blas", 5000, "declared", 0);
     CHECK_FLOPS(rank, "waits", 1000, "instrumented", TMK_MARK_LOWER_BOUND);
     CHECK_FLOPS(rank, "libm", 10, "instrumented", TMK_MARK_LOWER_BOUND);
+    CHECK(isnan(flops_of(rank, "unknown").coverage));
     CHECK_EQUAL(flops_of(rank, "libm").coverage, 0.25);
     tmk_profile_free(rank);
 }
