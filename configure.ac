@@ -25,8 +25,8 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
-AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
-             [AC_MSG_ERROR([libpfm4 was not found (Debian: libpfm4-dev)])])
+AC_CHECK_HEADER([perfmon/pfmlib_perf_event.h], [],
+                [AC_MSG_ERROR([libpfm4 was not found (Debian: libpfm4-dev)])])
 
 AC_CHECK_HEADERS([sys/sdt.h])
 TMK_FEATURE([Trace probes], [$ac_cv_header_sys_sdt_h], [needs sys/sdt.h (Debian: systemtap-sdt-dev)])
