@@ -1,6 +1,6 @@
 #!/bin/bash
 # Debian's reference BLAS, built through the launcher, passes its own tests with counting on.
-# `lapack.sh all` does the same for every precision and for LAPACK, and takes many minutes.
+# `lapack.sh all` does the same for every precision and for LAPACK, and takes several minutes.
 # shellcheck source=tests/instrument/lib.sh
 source "${top_srcdir:?}/tests/instrument/lib.sh"
 source "$top_srcdir/tests/debian_source.sh"
@@ -39,6 +39,7 @@ if [[ ${1-} == all ]]; then
     ulimit -s unlimited
     quietly make -s blas_testing >/dev/null
     quietly make -s -C TESTING >/dev/null
+    sed -i '/^tallymark: /,/^Profile: /d' TESTING/*.out # the summary cannot read our tables
     python3 lapack_testing.py -s | tee summary
     expect_text summary 'ALL PRECISIONS\s+[0-9]{7}\s+0\s+\(0.000%\)\s+0\s'
     expect_no_text <(cat BLAS/TESTING/*.out) 'FAIL|SUSPECT|FATAL'

@@ -59,6 +59,12 @@ struct tmk_graph *tmk_graph_build(struct tmk_listing *listing, struct tmk_functi
 /* Sets `live` of each block and instruction. */
 void tmk_find_liveness(struct tmk_graph *graph);
 
+/* Inline assembly may hand registers to a tracer or to Valgrind without naming them. */
+static inline tmk_registers tmk_reads(const struct tmk_instruction *instruction)
+{
+    return instruction->effects->reads | (instruction->first->by_hand ? TMK_GENERAL : 0);
+}
+
 /* What must be kept on an edge between blocks. */
 static inline tmk_registers tmk_live_on(const struct tmk_edge *edge)
 {

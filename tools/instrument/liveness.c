@@ -23,7 +23,7 @@ void tmk_find_liveness(struct tmk_graph *graph)
             tmk_registers live = live_after(--block, flags_at_open_blocks);
             for (struct tmk_instruction *each = block->end; each > block->instructions;) {
                 each--;
-                each->live = live = (live & ~each->effects->kills) | each->effects->reads;
+                each->live = live = (live & ~each->effects->kills) | tmk_reads(each);
             }
             changed |= live != block->live;
             block->live = live;

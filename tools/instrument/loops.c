@@ -200,7 +200,7 @@ static void describe(struct tmk_basic_block *block)
         return;
     block->nest->live |= block->live;
     for (const struct tmk_instruction *each = block->instructions; each < block->end; each++)
-        block->nest->used |= each->effects->reads | each->effects->writes;
+        block->nest->used |= tmk_reads(each) | each->effects->writes;
     for (struct tmk_loop *loop = block->loop; loop; loop = loop->outer) {
         loop->written_twice |= loop->written & block->writes;
         loop->written |= block->writes;
