@@ -52,6 +52,13 @@ static bool map_ring(struct tmk_ring *ring, int fd, size_t size, char reason[TMK
                       "or ask an administrator to raise kernel.perf_event_mlock_kb");
 }
 
+/* A program may close every descriptor and reuse the numbers. Sampling goes on in the mapping. */
+static bool is_still_ours(const struct tmk_ring *ring, size_t index)
+{
+    uint64_t id;
+    return ioctl(ring->fds[index], PERF_EVENT_IOC_ID, &id) == 0 && id == ring->ids[index];
+}
+
 static bool attach(struct tmk_ring *ring, size_t index, char reason[TMK_REASON_SIZE])
 {
     const struct perf_event_attr *events = ring->recipe->events;
@@ -62,8 +69,11 @@ static bool attach(struct tmk_ring *ring, size_t index, char reason[TMK_REASON_S
     attr.wakeup_watermark = size / 4;
     int leader = index > 0 && !events[index - 1].sample_period ? ring->fds[index - 1] : -1;
     int fd = ring->fds[index] = open_event(attr, leader, reason);
-    if (fd < 0 || !attr.sample_period)
-        return fd >= 0;
+    if (fd < 0)
+        return false;
+    ioctl(fd, PERF_EVENT_IOC_ID, &ring->ids[index]);
+    if (!attr.sample_period)
+        return true;
     if (!ring->page && !map_ring(ring, fd, size, reason))
         return false;
     if ((fd != ring->wake_fd && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->wake_fd)) ||
@@ -91,7 +101,8 @@ void tmk_ring_close(struct tmk_ring *ring, bool forked)
     if (!forked)
         tmk_perf_unmap(ring->page, ring->size / (size_t)sysconf(_SC_PAGESIZE));
     for (size_t i = 0; i < ring->recipe->event_count; i++)
-        tmk_descriptor_close(ring->fds[i]);
+        if (is_still_ours(ring, i))
+            tmk_descriptor_close(ring->fds[i]);
 }
 
 size_t tmk_ring_capacity(const struct tmk_ring *ring)
@@ -187,7 +198,8 @@ void tmk_ring_add_gaps(const struct tmk_ring *ring, struct tmk_ring_gaps *gaps)
         struct {
             uint64_t count, enabled_ns, running_ns, lost;
         } state = {0};
-        if (!ring->recipe->events[i].sample_period || read(ring->fds[i], &state, sizeof state) < 0)
+        if (!ring->recipe->events[i].sample_period || !is_still_ours(ring, i) ||
+            read(ring->fds[i], &state, sizeof state) < 0)
             continue;
         lost += state.lost;
         enabled_ns = state.enabled_ns;

@@ -15,6 +15,7 @@ struct tmk_sample {
 struct tmk_ring {
     const struct tmk_recipe *recipe;
     int fds[TMK_MAX_RECIPE_EVENTS], wake_fd; /* the last is readable at a quarter full */
+    uint64_t ids[TMK_MAX_RECIPE_EVENTS];
     struct perf_event_mmap_page *page;
     const uint64_t *words;
     size_t size;            /* of the data, in bytes */

@@ -11,6 +11,8 @@
 #include "markers/tallymark.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -56,13 +58,20 @@ static bool main_has_exited(void)
     return name_end && strncmp(name_end, ") Z", 3) == 0;
 }
 
+/* A program may close every descriptor and reuse the numbers. Ours is told by its choice of signal,
+ * which is never sent. */
+enum { WAKEUPS_TAG = 61 };
+static bool has_wakeups(void) { return fcntl(wakeups, F_GETSIG) == WAKEUPS_TAG; }
+
 static void *collect(void *unused)
 {
     int timeout = recipe.sample_type & PERF_SAMPLE_ADDR ? ADDRESS_DRAIN_MS : DRAIN_MS;
     for (bool idle = false; sampling && !(idle && main_has_exited());) {
         struct epoll_event ready[64];
-        if (epoll_wait(wakeups, ready, sizeof ready / sizeof *ready, timeout) < 0 && errno != EINTR)
-            break;
+        if (has_wakeups())
+            epoll_wait(wakeups, ready, sizeof ready / sizeof *ready, timeout);
+        else
+            poll(NULL, 0, timeout);
         tmk_lock(&lock);
         drain_all();
         idle = !trails;
@@ -97,6 +106,7 @@ static bool prepare(char reason[TMK_REASON_SIZE])
         return false;
     tmk_ring_close(&trial, false);
     wakeups = epoll_create1(EPOLL_CLOEXEC);
+    fcntl(wakeups, F_SETSIG, WAKEUPS_TAG);
     return wakeups < 0 ? tmk_descriptor_shortage(reason) : tmk_descriptor_keep(wakeups, reason);
 }
 
@@ -128,8 +138,9 @@ static void thread_started(int number)
     struct tmk_trail *trail = own_trail = tmk_trail_open(&recipe, reason);
     tmk_lock(&lock);
     if (trail) {
-        epoll_ctl(wakeups, EPOLL_CTL_ADD, trail->ring.wake_fd,
-                  &(struct epoll_event){.events = EPOLLIN | EPOLLET});
+        if (has_wakeups())
+            epoll_ctl(wakeups, EPOLL_CTL_ADD, trail->ring.wake_fd,
+                      &(struct epoll_event){.events = EPOLLIN | EPOLLET});
         if ((trail->next = trails))
             trails->link = &trail->next;
         *(trail->link = &trails) = trail;
@@ -199,7 +210,8 @@ static void forked(void)
 {
     if (!atomic_exchange(&sampling, false))
         return;
-    tmk_descriptor_close(wakeups);
+    if (has_wakeups())
+        tmk_descriptor_close(wakeups);
     if (pthread_mutex_trylock(&lock.mutex) == 0)
         for (struct tmk_trail *trail = trails; trail; trail = trail->next)
             tmk_ring_close(&trail->ring, true);

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2016,SC2034
 sampled=${top_builddir:?}/tests/sampling/sampled
+export TALLYMARK_CHECKPOINT=0 # one takes memory and descriptors, at a time of its choosing
 
 # sample EVENT COMMAND...: leaves profile.json, and the table in `table`.
 sample() {

@@ -1,11 +1,11 @@
 /* Programs whose samples are known beforehand.      Usage: sampled SCENARIO */
-#include "tests/check.h"
+#include "tests/counters/counting.h"
 #include "tests/rigs/node/sim.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -13,11 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define KEPT __attribute__((noipa, no_sanitize("address", "undefined"))) static
-#ifdef __clang__
-#undef KEPT
 #define KEPT __attribute__((noinline, no_sanitize("address", "undefined"))) static
-#endif
 
 static size_t page_size;
 
@@ -43,13 +39,6 @@ static void touch_in(const char *region, char *start, size_t pages)
     tallymark_end(region);
 }
 
-static double cpu_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 KEPT void count_up(void)
 {
     for (volatile int i = 0; i < 400000; i++)
@@ -62,11 +51,12 @@ KEPT void count_down(void)
         ;
 }
 
-static void spin_in(const char *region, void (*spin)(void), double seconds)
+static void spin_in(const char *region, void (*loop)(void), double seconds)
 {
     tallymark_begin(region);
-    for (double end = cpu_seconds() + seconds; cpu_seconds() < end;)
-        spin();
+    double end = clock_ns(CLOCK_THREAD_CPUTIME_ID) + seconds * 1e9;
+    while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < end)
+        loop();
     tallymark_end(region);
 }
 
@@ -114,17 +104,6 @@ static void arrays(void)
     CHECK_EQUAL(errno, EDOM);
 }
 
-static int descriptors(void)
-{
-    int count = 0;
-    DIR *folder = opendir("/proc/self/fd");
-    CHECK(folder);
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
-}
-
 static void *touch_one(void *page)
 {
     touch_in("short-lived", page, 1);
@@ -142,13 +121,14 @@ static void threads(void)
         touch(grid + part * PAGES * page_size, PAGES);
     tallymark_end("team");
 
-    int before = descriptors(), status;
+    int before = open_descriptors(), status;
     for (int i = 0; i < SHORT_LIVED; i++) {
         pthread_t thread;
         CHECK(!pthread_create(&thread, NULL, touch_one, grid + (TEAM * PAGES + i) * page_size));
         pthread_join(thread, NULL);
     }
-    CHECK_BETWEEN(descriptors(), before - 1, before + 1); /* the collector may be reading maps */
+    CHECK_BETWEEN(open_descriptors(), before - 1,
+                  before + 1); /* the collector may be reading maps */
 
     tallymark_begin("fork");
     if (fork() == 0) {
@@ -175,6 +155,44 @@ static void flood(void)
     }
     getrusage(RUSAGE_SELF, &late);
     CHECK_BETWEEN(late.ru_maxrss - early.ru_maxrss, -1e9, 1024);
+}
+
+/* Stands in for the C library's, so that the collector can be kept from its work. */
+static bool collector_stalls;
+__attribute__((visibility("default"))) int epoll_wait(int fd, struct epoll_event *events, int count,
+                                                      int timeout)
+{
+    return collector_stalls ? pause() : epoll_pwait(fd, events, count, timeout, NULL);
+}
+
+static void stalled(void)
+{
+    collector_stalls = true;
+    flood();
+}
+
+/* The program's files take the numbers of tallymark's descriptors, and must be left alone. */
+static void *reuse_descriptors(void *unused)
+{
+    touch_in("before", map_pages(10), 10);
+    for (int fd = 3; fd < 20; fd++) {
+        close(fd);
+        CHECK_EQUAL(open("/proc/self/exe", O_RDONLY), fd);
+    }
+    char *pages = map_pages(10);
+    tallymark_name_array("pages", pages, 10 * page_size);
+    touch_in("after", pages, 10);
+    return unused;
+}
+
+static void closing(void)
+{
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, reuse_descriptors, NULL) == 0);
+    pthread_join(thread, NULL);
+    CHECK_EQUAL(tallymark_report(NULL), 0);
+    for (int fd = 3; fd < 20; fd++)
+        CHECK_EQUAL(lseek(fd, 0, SEEK_CUR), 0);
 }
 
 static void main_exits_first(void)
@@ -231,7 +249,7 @@ int main(int count, char **arguments)
         void (*run)(void);
     } scenarios[] = {{"time", time_spent}, {"arrays", arrays},         {"threads", threads},
                      {"flood", flood},     {"exit", main_exits_first}, {"precise", precise},
-                     {"scatter", scatter}};
+                     {"scatter", scatter}, {"stalled", stalled},       {"closing", closing}};
     page_size = (size_t)sysconf(_SC_PAGESIZE);
     for (size_t i = 0; count == 2 && i < sizeof scenarios / sizeof *scenarios; i++)
         if (strcmp(arguments[1], scenarios[i].name) == 0) {

@@ -15,7 +15,8 @@ expect_samples '(row("asleep").hotspots.samples // 0) < 3'
 expect_samples '.sampling | .event == "cpu-clock" and .lost == 0'
 expect_text table count_up
 
-sample ' Page-Faults ' "$sampled" arrays
+# Checkpoints report the samples too, and must neither lose nor double any.
+TALLYMARK_CHECKPOINT=1ms sample ' Page-Faults ' "$sampled" arrays
 expect_samples 'samples("first"; "arrays"; "a") == 1000 and samples("second"; "arrays"; "a") == 0'
 expect_samples 'samples("second"; "arrays"; "b, \"the\" <second>") == 1000'
 expect_samples 'samples("renamed"; "arrays"; "a") == 150 and samples("renamed"; "arrays"; "middle") == 200'
@@ -39,6 +40,13 @@ expect_samples '[.regions[].path[-1]] | index("child") == null'
 sample page-faults "$sampled" flood
 expect_samples 'samples("flood"; "arrays"; "pages") as $seen | $seen > 20000 and $seen <= 100000 and
     $seen + .sampling.lost >= 100000'
+sample page-faults "$sampled" stalled
+expect_samples '.sampling.lost > 80000 and
+    (samples("flood"; "arrays"; "pages") + .sampling.lost | . >= 100000 and . < 101000)'
+expect_text table '[0-9]{5} lost'
+
+sample page-faults "$sampled" closing
+expect_samples 'samples("after"; "arrays"; "pages") == 10'
 
 sanitized || sample page-faults timeout 20 "$sampled" exit
 
