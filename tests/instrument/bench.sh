@@ -12,10 +12,12 @@ for flags in -O2 '-O3 -march=native'; do
     "$top_builddir/tests/instrument/race" "Run time of instrumented code, gcc $flags" ./plain.so ./instrumented.so
 done
 
-microseconds() {
-    local start=${EPOCHREALTIME/[.,]/}
-    "$@"
-    echo $((${EPOCHREALTIME/[.,]/} - start))
+# The CPU time of a command and its children.
+milliseconds() {
+    local TIMEFORMAT='%3U + %3S' seconds
+    seconds=$({ time "$@"; } 2>&1)
+    seconds=${seconds//[.,]/}
+    echo $((10#${seconds/+ /+ 10#}))
 }
 
 # compile_time TITLE COMMAND...: compares the best of several turns.
@@ -24,16 +26,16 @@ compile_time() {
     shift
     command -v "$1" >/dev/null || return 0
     for ((turn = 0; turn < 7; turn++)); do
-        time=$(microseconds "$@" -w -c -o out.o)
+        time=$(milliseconds "$@" -w -c -o out.o)
         plain=$((time < plain ? time : plain))
-        time=$(microseconds tallymark instrument "$@" -w -c -o out.o)
+        time=$(milliseconds tallymark instrument "$@" -w -c -o out.o)
         launched=$((time < launched ? time : launched))
     done
     awk -v title="$title" -v plain=$plain -v launched=$launched \
-        'BEGIN { printf "  %-44s %7.1f ms plain %6.2f times\n", title, plain / 1000, launched / plain }'
+        'BEGIN { printf "  %-44s %5d ms plain %6.2f times\n", title, plain, launched / plain }'
 }
 
-echo "Compile time (target 1.3 times)"
+echo "Compile time, in CPU time (target 1.3 times)"
 python3 "$here/generate.py" 1 >generated.c
 compile_time 'kernels, gcc -O2' gcc -O2 "$here/kernels.c"
 compile_time 'kernels, gcc -O3 -march=native' gcc -O3 -march=native "$here/kernels.c"
