@@ -202,7 +202,7 @@ static void repeat_for_socket(struct choice *choice, const struct tmk_definition
                               const struct tmk_metric *whole, int socket)
 {
     struct tmk_pool *pool = pool_of(choice->plan);
-    struct tmk_written_term terms[TMK_MAX_TERMS] = {0}, *copy = terms;
+    struct tmk_written_term terms[TMK_MAX_TERMS], *copy = terms;
     struct tmk_definition part = *definition;
     struct tmk_planned_metric *planned = find_or_add(
         choice->plan, tmk_pool_print(pool, "%s@%d", whole->name, socket), whole->origin);
@@ -212,7 +212,7 @@ static void repeat_for_socket(struct choice *choice, const struct tmk_definition
         *copy =
             (struct tmk_written_term){term->next ? copy + 1 : NULL, term->weight,
                                       tmk_pool_print(pool, "%s:socket=%d", term->event, socket)};
-    part.terms = terms;
+    part.terms = copy > terms ? terms : NULL;
     planned->left_out = false;
     label(choice->plan, &part, &planned->metric);
     planned->metric.reason = obstacle(choice->plan, &part);

@@ -1,6 +1,8 @@
 #include "markers/process.h"
 
+#include "component/meter.h"
 #include "component/resident.h"
+#include "component/source.h"
 #include "markers/courtesy.h"
 #include "markers/interpose.h"
 #include "markers/output.h"
@@ -114,13 +116,44 @@ static __attribute__((constructor(101))) void on_load(void)
 
 bool tmk_host_enabled(void) { return tmk_start_process(); }
 
+static bool counts_on_cores(void)
+{
+    for (size_t i = 0; i < tmk_plan_counter_count(tmk_process.plan); i++)
+        if (!strcmp(tmk_plan_counter(tmk_process.plan, i)->source->name, "core"))
+            return true;
+    return false;
+}
+
+/* Until a program uses a marker, its own counters come before the whole-run row's. */
+void tmk_counters_wanted(void)
+{
+    if (!measuring || !counts_on_cores())
+        return;
+    tmk_lock(&tmk_threads.lock);
+    if (!wants_table) {
+        tmk_threads.some_unmeasured = true;
+        tmk_yield_counters(true);
+    }
+    tmk_unlock(&tmk_threads.lock);
+}
+
+static void want_table(void)
+{
+    if (wants_table)
+        return;
+    tmk_lock(&tmk_threads.lock);
+    tmk_yield_counters(false);
+    wants_table = true;
+    tmk_unlock(&tmk_threads.lock);
+}
+
 void tmk_host_activate(void)
 {
     if (!tmk_start_process() || atomic_exchange(&activated, true))
         return;
     struct tmk_courtesy saved;
     tmk_step_in(&saved);
-    wants_table = true;
+    want_table();
     tmk_adopt_this_thread();
     TMK_NOTIFY(activated, ());
     tmk_step_out(&saved);
@@ -145,7 +178,7 @@ void tmk_activate_unless_in_handler(void)
     if (activated)
         return;
     int saved_errno = errno;
-    wants_table = true;
+    want_table();
     if (!may_be_in_handler())
         tmk_host_activate();
     errno = saved_errno;

@@ -25,6 +25,17 @@ static void enlist(struct tmk_thread *thread)
     *(thread->previous ? &thread->previous->next : &tmk_threads.first) = thread;
     tmk_threads.last = thread;
     tmk_lend_new_thread(thread);
+    if (tmk_threads.yielded)
+        tmk_reader_pause(thread->reader, true);
+}
+
+void tmk_yield_counters(bool yield)
+{
+    if (tmk_threads.yielded == yield)
+        return;
+    tmk_threads.yielded = yield;
+    for (const struct tmk_thread *thread = tmk_threads.first; thread; thread = thread->next)
+        tmk_reader_pause(thread->reader, yield);
 }
 
 static void delist(struct tmk_thread *thread)

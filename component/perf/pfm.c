@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#define FUNCTIONS(X)                                                                               \
-    X(initialize)                                                                                  \
-    X(strerror) X(get_os_event_encoding) X(get_pmu_info) X(get_event_info) X(get_event_attr_info)  \
-        X(get_event_next)
+// clang-format off
+#define FUNCTIONS(X) X(initialize) X(strerror) X(get_os_event_encoding) X(get_pmu_info) \
+    X(get_event_info) X(get_event_attr_info) X(get_event_next)
+// clang-format on
 #define DECLARE(name) __typeof__(pfm_##name) *name;
 #define FIND(name) &&(pfm.name = (__typeof__(pfm.name))dlsym(library, "pfm_" #name))
 

@@ -1,4 +1,4 @@
-/* Hardware events by handle, in a program that has no markers, on the simulated node. */
+/* Hardware events by handle, before any marker, on the simulated node. */
 #include "tests/check.h"
 #include "tests/rigs/mix.h"
 
@@ -26,5 +26,14 @@ int main(void)
         expect_exactly(doubles, &work, round * mix_flops(&work, SIM_DOUBLE));
         expect_exactly(singles, &work, round * mix_flops(&work, SIM_SINGLE));
     }
-    return tallymark_counter_free(doubles) || tallymark_counter_free(singles);
+    CHECK(tallymark_counter_free(doubles) == 0 && tallymark_counter_free(singles) == 0);
+
+    /* The first marker takes the counters back. */
+    struct tallymark_totals totals;
+    tallymark_begin("late");
+    sim_node()->execute(&work);
+    tallymark_end("late");
+    CHECK_EQUAL(tallymark_read("late", &totals), 0);
+    CHECK_EQUAL(totals.flops, mix_flops(&work, SIM_DOUBLE) + mix_flops(&work, SIM_SINGLE));
+    return 0;
 }

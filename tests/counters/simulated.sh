@@ -1,6 +1,6 @@
 #!/bin/bash
 # shellcheck disable=SC2016
-# tallymark info and top on the simulated node.
+# tallymark info, tallymark top and counters by handle on the simulated node.
 . "${top_srcdir:?}/tests/lib.sh"
 . "$top_srcdir/tests/rigs/node.sh"
 export COLUMNS=400
@@ -35,3 +35,7 @@ expect_json top.json '.sockets[0] | (.gflops.marks | index("lower-bound")) and
 
 expect_status 1 simnode icx paranoid=2 tallymark top -n 1 >top.csv 2>errors
 expect_text errors 'no permission to count whole CPUs.*perf_event_paranoid=0'
+
+TALLYMARK_OUTPUT=late.json simnode skx "$top_builddir/tests/counters/handles_simulated" 2>errors ||
+    fail "$(<errors)"
+expect_json late.json '(.total.flops.marks | index("incomplete")) and (row("late").flops.marks // []) == []'

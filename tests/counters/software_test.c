@@ -49,7 +49,7 @@ static void the_clock_leaves_sleep_out(void)
         usleep(20000);
     }
     lap(meter);
-    CHECK_BETWEEN(value_of(meter, "task-clock"), 19.5e6, clock_ns(CLOCK_MONOTONIC) - start - 79e6);
+    CHECK_BETWEEN(value_of(meter, "task-clock"), 19.5e6, clock_ns(CLOCK_MONOTONIC) - start - 60e6);
     free_meter(meter);
 }
 

@@ -25,7 +25,7 @@ expect_text top.csv '^time,interval,scope,socket,core,cpus,busy_percent,'
 
 # Samples arrive as they are taken, and a signal ends the command cleanly.
 tallymark top -i 0.02 >endless.csv 2>errors &
-until grep -q ,core,0, endless.csv; do sleep 0.05 && kill -0 $!; done
+until grep -qs ,core,0, endless.csv; do sleep 0.05 && kill -0 $!; done
 kill $!
 wait $!
 
