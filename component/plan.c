@@ -186,7 +186,7 @@ static void tell_reason(struct tmk_plan *plan, const char *reason, struct teller
         if (!strcmp(metric->origin, "event") || !strcmp(metric->origin, "software"))
             of_hardware = false;
         else if (!strcmp(metric->name, "flops") && !strstr(reason, "tallymark instrument") &&
-                 !is_instrumented(plan))
+                 !is_instrumented(plan) && strcmp(tmk_cpu()->vendor, "arm") != 0)
             remedy = "; or build with tallymark instrument";
         names = tmk_pool_print(pool, "%s%s%s", names, *names ? ", " : "", metric->name);
         for (size_t j = 0; j < plan->metric_count; j++)
