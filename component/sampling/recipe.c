@@ -54,8 +54,8 @@ static bool named_event(const char *name, uint64_t period, struct tmk_recipe *re
     struct tmk_perf_event event;
     enum tmk_claim claim = tmk_perf_encode(name, &event, reason);
     if (claim == TMK_CLAIM_NOT_MINE)
-        return tmk_refuse(reason, "it is not an event of a thread; try cpu-clock, page-faults, "
-                                  "cycles or memory, or see tallymark list");
+        return tmk_refuse(reason, "that is not the name of one event of a thread; try cpu-clock, "
+                                  "page-faults, cycles or memory, or see tallymark list");
     if (claim != TMK_CLAIM_TAKEN)
         return false;
     struct perf_event_attr attr = event.attr;

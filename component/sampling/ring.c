@@ -150,8 +150,7 @@ static uint64_t take_word(const struct tmk_ring *ring, uint64_t *position)
     return word;
 }
 
-static bool decode(const struct tmk_ring *ring, uint64_t at, unsigned misc,
-                   struct tmk_sample *sample)
+static bool decode(struct tmk_ring *ring, uint64_t at, unsigned misc, struct tmk_sample *sample)
 {
     uint64_t fields = ring->recipe->sample_type;
     sample->in_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
@@ -160,8 +159,12 @@ static bool decode(const struct tmk_ring *ring, uint64_t at, unsigned misc,
     sample->latency = fields & PERF_SAMPLE_WEIGHT ? (uint32_t)take_word(ring, &at) : 0;
     uint64_t source = fields & PERF_SAMPLE_DATA_SRC ? take_word(ring, &at) : 0;
     sample->level = level_of(source);
-    return !ring->recipe->picks_slow_loads || (!sample->in_kernel && source & PERF_MEM_OP_LOAD &&
-                                               sample->latency >= TMK_SLOW_LOAD_CYCLES);
+    if (!ring->recipe->picks_slow_loads)
+        return true;
+    bool is_load = source & PERF_MEM_OP_LOAD;
+    ring->saw_operations = true;
+    ring->saw_loads |= is_load;
+    return is_load && !sample->in_kernel && sample->latency >= TMK_SLOW_LOAD_CYCLES;
 }
 
 bool tmk_ring_next(struct tmk_ring *ring, uint64_t head, struct tmk_sample *sample)
@@ -208,4 +211,6 @@ void tmk_ring_add_gaps(const struct tmk_ring *ring, struct tmk_ring_gaps *gaps)
     gaps->lost += (lost > ring->lost ? lost : ring->lost) + ring->dropped;
     gaps->enabled_ns += enabled_ns;
     gaps->throttled |= ring->throttled;
+    gaps->saw_operations |= ring->saw_operations;
+    gaps->saw_loads |= ring->saw_loads;
 }

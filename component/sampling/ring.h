@@ -18,9 +18,9 @@ struct tmk_ring {
     uint64_t ids[TMK_MAX_RECIPE_EVENTS];
     struct perf_event_mmap_page *page;
     const uint64_t *words;
-    size_t size;            /* of the data, in bytes */
-    uint64_t lost, dropped; /* by a full ring, and by the hardware */
-    bool throttled;
+    size_t size;                               /* of the data, in bytes */
+    uint64_t lost, dropped;                    /* by a full ring, and by the hardware */
+    bool throttled, saw_operations, saw_loads; /* the last two where slow loads are picked */
 };
 
 /* Starts sampling the calling thread. */
@@ -44,7 +44,7 @@ bool tmk_ring_next(struct tmk_ring *ring, uint64_t head, struct tmk_sample *samp
 /* What became of the samples that are missing. The times add up over threads. */
 struct tmk_ring_gaps {
     uint64_t lost, enabled_ns, running_ns;
-    bool throttled;
+    bool throttled, saw_operations, saw_loads;
 };
 void tmk_ring_add_gaps(const struct tmk_ring *ring, struct tmk_ring_gaps *gaps);
 

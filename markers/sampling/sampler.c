@@ -176,6 +176,9 @@ static void note_gaps(struct tmk_profile *profile, const struct tmk_ring_gaps *g
     if (gaps->throttled)
         tmk_profile_note(profile, "The kernel paused sampling because samples came too fast; "
                                   "raise TALLYMARK_SAMPLE_PERIOD.");
+    if (gaps->saw_operations && !gaps->saw_loads)
+        tmk_profile_note(profile, "IBS took samples, but the kernel described none as a load; "
+                                  "sampling memory on AMD needs Linux 6.1 or later.");
     if (gaps->running_ns < gaps->enabled_ns - gaps->enabled_ns / 100)
         tmk_profile_note(profile, "The sampled event had a counter for only part of the time, or "
                                   "none of it; set TALLYMARK_EVENTS=none to free the counters.");

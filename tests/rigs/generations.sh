@@ -53,6 +53,7 @@ for model in 'snb smt=0' 'ivb smt=0' bdx skx clx icx spr emr gnr 'srf taken=4' a
     # shellcheck disable=SC2086
     check_multiplexed "$all"', "flops_dp", "flops_sp"' $model
 done
+check_multiplexed "${all#*,}" hsx taken=1
 for model in zen2 zen3 zen4; do
     check_multiplexed "$all" "$model"
     expect_figures 'row("arithmetic").metrics | [.flops_dp, .flops_sp] | all(.value == null)'

@@ -16,6 +16,8 @@ expect_text table 'far .*350'
 
 sample memory simnode zen4 "$sampled" precise
 expect_samples '.notes | any(test("No samples of memory.*perf_event_paranoid=1"))'
+sample memory simnode zen4 paranoid=1 "$sampled" undescribed
+expect_samples '.notes | any(test("needs Linux 6.1"))'
 sample memory simnode spr no-pmu=1 "$sampled" precise
 expect_samples '.notes | any(test("No samples of memory.*PEBS"))'
 TALLYMARK_EVENTS=none sample memory simnode skx taken=4 "$sampled" precise

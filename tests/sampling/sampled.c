@@ -188,6 +188,7 @@ static void *reuse_descriptors(void *unused)
 static void closing(void)
 {
     pthread_t thread;
+    collector_stalls = true; /* or it might be opening a file itself */
     CHECK(pthread_create(&thread, NULL, reuse_descriptors, NULL) == 0);
     pthread_join(thread, NULL);
     CHECK_EQUAL(tallymark_report(NULL), 0);
@@ -229,6 +230,14 @@ static void precise(void)
     }
 }
 
+/* What an older kernel makes of every IBS sample. */
+static void undescribed(void)
+{
+    tallymark_begin("gather");
+    pick(10, (struct sim_access){.instruction = (void *)count_up});
+    tallymark_end("gather");
+}
+
 /* More distinct instructions than are kept, as fast as they can be written. */
 static void scatter(void)
 {
@@ -247,9 +256,11 @@ int main(int count, char **arguments)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {{"time", time_spent}, {"arrays", arrays},         {"threads", threads},
-                     {"flood", flood},     {"exit", main_exits_first}, {"precise", precise},
-                     {"scatter", scatter}, {"stalled", stalled},       {"closing", closing}};
+    } scenarios[] = {{"time", time_spent},       {"arrays", arrays},
+                     {"threads", threads},       {"flood", flood},
+                     {"exit", main_exits_first}, {"precise", precise},
+                     {"scatter", scatter},       {"stalled", stalled},
+                     {"closing", closing},       {"undescribed", undescribed}};
     page_size = (size_t)sysconf(_SC_PAGESIZE);
     for (size_t i = 0; count == 2 && i < sizeof scenarios / sizeof *scenarios; i++)
         if (strcmp(arguments[1], scenarios[i].name) == 0) {
