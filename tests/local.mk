@@ -4,11 +4,11 @@ SH_LOG_COMPILER = bash
 test_environment = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
 	CC='$(CC)' CXX='$(CXX)' FC='$(FC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)';
 AM_TESTS_ENVIRONMENT = $(test_environment)
-EXTRA_DIST += tests/check.h tests/lib.sh $(filter %.sh,$(TESTS) $(benchmarks))
+EXTRA_DIST += tests/check.h tests/lib.sh $(filter %.sh,$(quick_tests) $(slow_tests) $(benchmarks))
 
 .PHONY: check-quick bench
 check-quick:
-	$(MAKE) $(AM_MAKEFLAGS) check slow_tests=
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_tests)'
 
 bench: all $(bench_needs) $(filter-out %.sh,$(benchmarks))
 	@$(test_environment) for benchmark in $(benchmarks); do \
