@@ -55,22 +55,36 @@ bool tmk_host_enter_mpi(void)
     return true;
 }
 
-TMK_INLINE void charge_call(struct tmk_charges *charges, uint64_t ticks, uint64_t bytes)
+TMK_INLINE void charge(struct tmk_charges *charges, uint64_t calls, uint64_t ticks, uint64_t bytes)
 {
     TMK_ADD(charges->mpi_ticks, ticks);
-    TMK_ADD(charges->mpi_calls, 1);
+    TMK_ADD(charges->mpi_calls, calls);
     TMK_ADD(charges->mpi_bytes, bytes);
 }
 
-void tmk_host_leave_mpi(uint64_t bytes_sent)
+TMK_INLINE struct tmk_span leave_mpi(uint64_t bytes_sent)
 {
     struct tmk_thread *thread = tmk_self;
     if (TMK_UNLIKELY(!thread))
-        return;
-    uint64_t now = tmk_clock_now(), ticks = now - TMK_GET(thread->mpi_since);
+        return (struct tmk_span){0};
+    struct tmk_span span = {TMK_GET(thread->mpi_since), tmk_clock_now()};
     TMK_SET(thread->mpi_since, 0);
-    charge_call(&thread->current->own, ticks, bytes_sent);
-    charge_call(&thread->charged, ticks, bytes_sent);
+    charge(&thread->current->own, 1, span.ended - span.began, bytes_sent);
+    charge(&thread->charged, 1, span.ended - span.began, bytes_sent);
     if (thread->reader->wants_waits)
-        tell_reader(thread, now, false);
+        tell_reader(thread, span.ended, false);
+    return span;
+}
+
+void tmk_host_leave_mpi(uint64_t bytes_sent) { leave_mpi(bytes_sent); }
+
+struct tmk_span tmk_host_leave_poll(void) { return leave_mpi(0); }
+
+void tmk_host_add_mpi(uint64_t calls, uint64_t ticks)
+{
+    struct tmk_thread *thread = tmk_self;
+    if (!thread)
+        return;
+    charge(&thread->current->own, calls, ticks, 0);
+    charge(&thread->charged, calls, ticks, 0);
 }

@@ -26,6 +26,14 @@ TMK_EXPORT const char *tmk_host_output_path(void);
 TMK_EXPORT bool tmk_host_enter_mpi(void);
 TMK_EXPORT void tmk_host_leave_mpi(uint64_t bytes_sent);
 
+/* The same `leave`, which also tells when the call began and ended, in ticks. */
+struct tmk_span {
+    uint64_t began, ended;
+};
+TMK_EXPORT struct tmk_span tmk_host_leave_poll(void);
+/* Charges calls that were not bracketed. */
+TMK_EXPORT void tmk_host_add_mpi(uint64_t calls, uint64_t ticks);
+
 enum tmk_moment {
     TMK_MID_RUN,    /* open regions count up to now; the profile is not complete */
     TMK_FINAL,      /* open regions are flagged as left open */

@@ -4,6 +4,7 @@
 #define TMK_MPI_CALLS_H
 
 #define CALL(name, n, bytes) EACH(name, n, false, false, bytes)
+#define POLL(name, n) CALL(name, n, 0)
 #define PERSISTENT(name, n, bytes) EACH(name, n, false, true, bytes)
 #define BOTH_WIDTHS(name, n, persistent, bytes)                                                    \
     EACH(name, n, false, persistent, bytes) EACH(name##_c, n, true, persistent, bytes)

@@ -3,7 +3,8 @@ EXTRA_DIST += mpi/tallymark-mpi.pc.in
 if HAVE_MPI
 lib_LTLIBRARIES += libtallymark-mpi.la
 libtallymark_mpi_la_SOURCES = mpi/calls.def mpi/calls.h mpi/gather.c mpi/gather.h \
-	mpi/library.c mpi/library.h mpi/meeting.c mpi/meeting.h mpi/rebind.c mpi/report.c \
+	mpi/library.c mpi/library.h mpi/meeting.c mpi/meeting.h mpi/polls.c mpi/polls.h \
+	mpi/rebind.c mpi/report.c \
 	mpi/session.c mpi/session.h mpi/tree.c mpi/tree.h mpi/volume.c mpi/volume.h mpi/wrappers.c \
 	component/clock.c component/job.c
 libtallymark_mpi_la_CFLAGS = $(AM_CFLAGS) -fno-plt

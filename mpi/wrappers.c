@@ -4,6 +4,7 @@
 #include "markers/checkpoint/checkpoint.h"
 #include "markers/host.h"
 #include "mpi/calls.h"
+#include "mpi/polls.h"
 #include "mpi/session.h"
 #include "mpi/volume.h"
 
@@ -43,6 +44,7 @@ static inline uint64_t sent_at_every_start(tmk_word request_address, uint64_t by
 #define EACH(name, n, is_wide, persistent, bytes)                                                  \
     BOTH_NAMES(name, n, {                                                                          \
         __attribute__((unused)) const bool wide = is_wide;                                         \
+        tmk_settle_polls();                                                                        \
         if (!tmk_mpi_running || !tmk_host_enter_mpi())                                             \
             return next(LIST(n, ARGUMENT));                                                        \
         int result = next(LIST(n, ARGUMENT));                                                      \
@@ -52,6 +54,35 @@ static inline uint64_t sent_at_every_start(tmk_word request_address, uint64_t by
         tmk_host_leave_mpi(sent);                                                                  \
         return result;                                                                             \
     })
+
+/* An untimed poll is a bare jump. Another profiler would lead it through both names. */
+#define POLL_STAND_IN(symbol, other, n)                                                            \
+    static int (*_Atomic bare_##symbol)(LIST(n, PARAMETER));                                       \
+    static __attribute__((noinline)) int time_##symbol(LIST(n, PARAMETER))                         \
+    {                                                                                              \
+        static void *_Atomic known, *_Atomic known_other;                                          \
+        __typeof__(time_##symbol) *next = (__typeof__(next))next_definition(&known, #symbol);      \
+        tmk_settle_polls();                                                                        \
+        if (!tmk_mpi_running || !tmk_host_enter_mpi())                                             \
+            return next(LIST(n, ARGUMENT));                                                        \
+        int result = next(LIST(n, ARGUMENT));                                                      \
+        if (tmk_polls_are_dense(tmk_host_leave_poll()) &&                                          \
+            (void *)next == next_definition(&known_other, #other)) {                               \
+            atomic_store_explicit(&bare_##symbol, next, memory_order_relaxed);                     \
+            tmk_skip_polls();                                                                      \
+        }                                                                                          \
+        return result;                                                                             \
+    }                                                                                              \
+    TMK_EXPORT int symbol(LIST(n, PARAMETER));                                                     \
+    int symbol(LIST(n, PARAMETER))                                                                 \
+    {                                                                                              \
+        __typeof__(symbol) *bare = atomic_load_explicit(&bare_##symbol, memory_order_relaxed);     \
+        return bare && tmk_may_skip_poll() ? bare(LIST(n, ARGUMENT))                               \
+                                           : time_##symbol(LIST(n, ARGUMENT));                     \
+    }
+#undef POLL
+#define POLL(name, n)                                                                              \
+    POLL_STAND_IN(MPI_##name, PMPI_##name, n) POLL_STAND_IN(PMPI_##name, MPI_##name, n)
 #include "mpi/calls.def"
 
 #define INITIALIZER(name, n)                                                                       \
