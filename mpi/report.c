@@ -4,6 +4,7 @@
 #include "markers/host.h"
 #include "markers/tallymark.h"
 #include "mpi/gather.h"
+#include "mpi/polls.h"
 #include "mpi/session.h"
 
 #include <limits.h>
@@ -26,6 +27,7 @@ static int report_on(tmk_word comm, const char *path)
     if (!comm || tmk_mpi_same(comm, tmk_mpi.comm_null) || tmk_mpi.Comm_test_inter(comm, &inter) ||
         inter)
         return TALLYMARK_ERROR_ARGUMENT;
+    tmk_settle_polls();
     struct tmk_profile *profile = tmk_host_snapshot(TMK_MID_RUN);
     /* Waiting for the other ranks is not useful time. */
     bool timed = tmk_host_enter_mpi();

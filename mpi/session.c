@@ -6,6 +6,7 @@
 #include "markers/tallymark.h"
 #include "mpi/gather.h"
 #include "mpi/meeting.h"
+#include "mpi/polls.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -43,6 +44,7 @@ static void part(struct tmk_profile *final, const char *why)
 
 static void report_job(void)
 {
+    tmk_settle_polls();
     /* From here on this rank only waits, and takes no share of its socket's traffic. */
     bool timed = tmk_host_enter_mpi();
     struct tmk_profile *final = tmk_host_snapshot(TMK_FINAL);

@@ -38,10 +38,9 @@ int main(void)
     dladdr(dlsym(RTLD_DEFAULT, "PMPI_Comm_rank"), &where);
     void *library = dlopen(where.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
     double out = 1, in;
-    int done;
     MPI_Request none = MPI_REQUEST_NULL;
     tallymark_begin("calls");
-    COMPARE(MPI_Test, &none, &done, MPI_STATUS_IGNORE);
+    COMPARE(MPI_Wait, &none, MPI_STATUS_IGNORE);
     COMPARE(MPI_Sendrecv, &out, 1, MPI_DOUBLE, 0, 0, &in, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD,
             MPI_STATUS_IGNORE);
     COMPARE(MPI_Allreduce, &out, &in, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
