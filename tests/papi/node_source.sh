@@ -13,6 +13,7 @@ mpicc -D_GNU_SOURCE -I"$top_srcdir" -I"$top_srcdir/markers" -o packets "$top_src
 mount -t tmpfs standin /sys/class || skip "cannot mount over /sys/class"
 counters=/sys/class/infiniband/card/ports/1/counters
 export TALLYMARK_EVENTS=infiniband:::card_1:port_xmit_packets
+export TMPDIR=$PWD
 mkdir -p $counters
 echo "4: ACTIVE" >$counters/../state
 for ranks in 1 3; do

@@ -6,6 +6,9 @@ need mpicc mpirun
 [[ -e $top_builddir/.libs/libtallymark-mpi.so ]] || skip "built without MPI"
 mpicc -D_GNU_SOURCE -I"$top_srcdir" -o ranks "$top_srcdir/tests/run/ranks.c"
 run=(tallymark run -e page-faults)
+# The root of a user namespace cannot use the real root's session folder.
+mkdir sessions
+export TMPDIR=$PWD/sessions
 
 # expect_jobs COUNT: that many profiles of 2 ranks, as many tables, and no other file.
 expect_jobs() {
@@ -46,7 +49,7 @@ unshare -rn true || skip "no network namespace for the other node"
 cat >other-node <<'EOS'
 #!/bin/sh
 shift
-exec env -i PATH=/usr/bin:/bin HOME="$PWD" sh -c "$*"
+exec env -i PATH=/usr/bin:/bin HOME="$PWD" TMPDIR="$TMPDIR" sh -c "$*"
 EOS
 chmod +x other-node
 "${run[@]}" unshare -rn sh -c 'ip link set lo up && exec "$@"' - mpirun -n 2 -H far:2 -x HOME \
