@@ -132,7 +132,7 @@ void tmk_put_job_summary(struct tmk_buffer *out, const struct tmk_profile *profi
         tmk_put_char(out, ')');
     }
     tmk_put(out, ", ");
-    tmk_put_counted(out, profile->rows[TMK_TOTAL_ROW].totals.threads, "thread");
+    tmk_put_counted(out, tmk_working_threads(profile), "thread");
     tmk_put_fact(out, profile, "cpu");
 }
 

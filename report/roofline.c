@@ -6,25 +6,17 @@ const char *const tmk_ceiling_names[] = {"flops_dp", "flops_sp", "l1", "l2", "l3
 /* Half of the time, or of a ceiling, settles the matter whatever else is known. */
 static const double decisive = 0.5;
 
-/* The whole run also counts threads that only wait, such as MPI's own. */
-static double working_threads(const struct tmk_profile *profile, int row)
-{
-    uint64_t most = 0;
-    for (size_t i = 1; row == TMK_TOTAL_ROW && i < profile->row_count; i++)
-        most = TMK_MAX(most, profile->rows[i].totals.threads);
-    return most ? most : TMK_MAX(profile->rows[row].totals.threads, 1);
-}
-
 double tmk_roof(const struct tmk_profile *profile, int row, enum tmk_ceiling ceiling)
 {
     const struct tmk_ceilings *peak = &profile->ceilings;
     const struct tmk_totals *totals = &profile->rows[row].totals;
     if (!profile->has_ceilings || !(peak->all_cores[ceiling] > 0) || !totals->ranks)
         return NAN;
+    uint64_t threads = row == TMK_TOTAL_ROW ? tmk_working_threads(profile) : totals->threads;
     double nodes = TMK_MAX(1, TMK_MIN(tmk_node_count(profile), totals->ranks));
     double roof = peak->all_cores[ceiling] * nodes;
     if (peak->one_core[ceiling] > 0)
-        roof = fmin(roof, peak->one_core[ceiling] * working_threads(profile, row));
+        roof = fmin(roof, peak->one_core[ceiling] * TMK_MAX(threads, 1));
     return roof;
 }
 

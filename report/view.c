@@ -211,3 +211,13 @@ size_t tmk_node_count(const struct tmk_profile *profile)
 {
     return TMK_MAX(profile->node_count, profile->stated_nodes);
 }
+
+uint64_t tmk_working_threads(const struct tmk_profile *profile)
+{
+    uint64_t most = 0;
+    for (size_t row = 1; row < profile->row_count; row++)
+        most = TMK_MAX(most, profile->rows[row].totals.threads);
+    /* Ranks may have different regions, and each has a thread. */
+    const struct tmk_totals *run = &profile->rows[TMK_TOTAL_ROW].totals;
+    return most ? TMK_MAX(most, run->ranks) : run->threads;
+}

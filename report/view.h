@@ -54,6 +54,8 @@ int tmk_series_named(const struct tmk_profile *profile, const char *name);
 
 bool tmk_is_complete(const struct tmk_profile *profile);
 size_t tmk_node_count(const struct tmk_profile *profile);
+/* The most in any region. The total row also counts threads that only wait, such as MPI's own. */
+uint64_t tmk_working_threads(const struct tmk_profile *profile);
 
 /* derive.c */
 
