@@ -14,7 +14,7 @@ libtallymark_la_SOURCES = $(marker_sources) \
 	markers/threads.h markers/tree.c markers/tree.h
 libtallymark_la_LIBADD = libcomponent.la libreport.la $(marker_libraries)
 # Only the shared library defines pthread_create: in the archive it would displace the C library's.
-libtallymark_la_LDFLAGS = -version-info 0:0:0 -Wl,-Bsymbolic-functions -Wl,-z,now \
+libtallymark_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now \
 	-Wl,--defsym=pthread_create=tmk_create_thread
 
 pkgconfig_DATA += markers/tallymark.pc

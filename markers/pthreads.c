@@ -4,6 +4,7 @@
 #include "markers/lock.h"
 #include "markers/observer.h"
 #include "markers/process.h"
+#include "markers/threads.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -38,15 +39,32 @@ static void *run_measured(void *data)
     return errand.run(errand.argument);
 }
 
-int tmk_create_thread(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
-                      void *argument)
+/* Set while we go through the program's pthread_create, which may lead back here. */
+static _Thread_local __attribute__((tls_model("initial-exec"))) bool passing_through;
+
+/* A sanitizer must be the first to run on a new thread, so we wrap it instead of its wrapping us.
+ */
+static atomic_bool under_sanitizer;
+
+static int create_as_program_would(pthread_t *thread, const pthread_attr_t *attributes,
+                                   void *(*run)(void *), void *argument)
+{
+    /* Called through a variable: glibc promises compilers that it never calls back. */
+    create_fn *volatile create = pthread_create;
+    passing_through = true;
+    int error = create(thread, attributes, run, argument);
+    passing_through = false;
+    return error;
+}
+
+static int create_measured(create_fn *create, pthread_t *thread, const pthread_attr_t *attributes,
+                           void *(*run)(void *), void *argument)
 {
     int saved_errno = errno;
-    create_fn *create = real_create();
-    struct errand *errand = tmk_is_measuring() ? malloc(sizeof *errand) : NULL;
+    struct errand *errand = !passing_through && tmk_is_measuring() ? malloc(sizeof *errand) : NULL;
     errno = saved_errno;
     if (!errand)
-        return create(thread, attributes, run, argument);
+        return (passing_through ? real_create() : create)(thread, attributes, run, argument);
     *errand = (struct errand){run, argument};
     int error = create(thread, attributes, run_measured, errand);
     if (error)
@@ -54,22 +72,38 @@ int tmk_create_thread(pthread_t *thread, const pthread_attr_t *attributes, void 
     return error;
 }
 
+int tmk_create_thread(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                      void *argument)
+{
+    if (!under_sanitizer || passing_through)
+        return create_measured(real_create(), thread, attributes, run, argument);
+    tmk_threads.some_unmeasured = true;
+    return real_create()(thread, attributes, run, argument);
+}
+
+static int create_around_sanitizer(pthread_t *thread, const pthread_attr_t *attributes,
+                                   void *(*run)(void *), void *argument)
+{
+    return create_measured(create_as_program_would, thread, attributes, run, argument);
+}
+
 int tmk_unmeasured_thread_create(pthread_t *thread, void *(*run)(void *), void *argument)
 {
-    create_fn *create = real_create();
-    if (!create)
-        return ENOSYS;
     sigset_t before;
     tmk_block_signals(&before);
-    int error = create(thread, NULL, run, argument);
+    int error = create_as_program_would(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
 }
 
 void tmk_redirect_thread_creation(void)
 {
-    static const struct tmk_redirection creation = {"pthread_create",
-                                                    (void (*)(void))tmk_create_thread};
-    if (tmk_is_bypassed("pthread_create", "pthread_self") && real_create())
+    struct tmk_redirection creation = {"pthread_create", (void (*)(void))tmk_create_thread};
+    if (tmk_is_bypassed("pthread_create", "__interceptor_pthread_create")) {
+        under_sanitizer = true;
+        creation.replacement = (void (*)(void))create_around_sanitizer;
+        tmk_redirect(&creation, 1);
+    } else if (tmk_is_bypassed("pthread_create", "pthread_self") && real_create()) {
         tmk_take_over(&creation, 1);
+    }
 }

@@ -34,6 +34,13 @@ holds 'row("guest") | pages(3000) and .calls == 3'
 scenario ./loader ./libguest.so
 holds 'row("guest") | pages(3000) and .calls == 3'
 
+# A program under a sanitizer, with the ordinary library.
+for sanitizer in address thread; do
+    "${cc[@]}" -fsanitize=$sanitizer "${headers[@]}" "$top_srcdir/tests/markers/threads.c" -o checked -ltallymark
+    scenario "$(command -v setarch)" -R ./checked pool
+    holds 'row("outer/pool").flops.value == 5000'
+done
+
 # Compiled out, every call is valid C and C++ and needs no library.
 for compiler in "$CC -std=c99 -pedantic" "$CXX -x c++"; do
     $compiler -Wall -Wextra -Werror -Wno-unknown-pragmas -DTALLYMARK_DISABLE "-I$top_srcdir/markers" \
