@@ -21,7 +21,7 @@ check() {
     done
     expect_no_checkpoints
 
-    expect_status 43 launch stopped.json -n 2 ./binding stop 2>/dev/null
+    expect_status 43 launch stopped.json -n 2 ./binding stop
     recover stopped.json
     expect_json recovered.json '.job.complete == false and row("exchange").ranks == 2'
 }

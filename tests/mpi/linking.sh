@@ -39,13 +39,13 @@ check() {
     "$mpicc" "${neighbours[@]}" -DPROFILER -shared -fPIC -o profiler.so
     for order in "$PWD/profiler.so:$preload" "$preload:$PWD/profiler.so"; do
         expect_job env LD_PRELOAD="$order" ./plain
-        [[ $(grep -c 'profiler saw' out) == 4 ]] || fail "the other profiler missed calls"
+        [[ $(grep -o 'profiler saw' out | wc -l) == 4 ]] || fail "the other profiler missed calls"
     done
 
     local flags
     read -ra flags <<<"$(sed -n 's/^Libs: [^ ]* //p' "$top_builddir/mpi/tallymark-mpi.pc")"
     "$mpicc" "${minimal[@]}" -DNO_FINALIZE -o aborts "${flags[@]}" "${libraries[@]}"
-    expect_status 43 launch aborted.json -n 1 ./aborts 2>/dev/null
+    expect_status 43 launch aborted.json -n 1 ./aborts
 
     if [[ -f $top_builddir/.libs/libtallymark-mpi.a ]]; then
         read -ra flags <<<"$(sed -n 's/^Libs.private://p' "$top_builddir"/markers/tallymark.pc)"
