@@ -20,4 +20,5 @@ program arithmetic
     u(:, :) = v
     call tallymark_end('copy')
     if (sum(u) < 0) error stop
+    deallocate (u, v)
 end program
