@@ -8,7 +8,7 @@
 #include <sched.h>
 #include <time.h>
 
-enum { EAGER_NS = 50000, LONGEST_PAUSE_NS = 2000000, LONGEST_STEP_NS = 1000000000, POLLS = 4 };
+enum { EAGER_NS = 50000, LONGEST_PAUSE_NS = 1000000, LONGEST_STEP_NS = 1000000000, POLLS = 2 };
 
 enum tmk_outcome tmk_mpi_await(tmk_mpi_handle *request, uint64_t patience_ns)
 {
@@ -21,7 +21,7 @@ enum tmk_outcome tmk_mpi_await(tmk_mpi_handle *request, uint64_t patience_ns)
             if (done)
                 return TMK_DONE;
         }
-        uint64_t pause = waited / 4 < LONGEST_PAUSE_NS ? waited / 4 : LONGEST_PAUSE_NS;
+        uint64_t pause = waited / 8 < LONGEST_PAUSE_NS ? waited / 8 : LONGEST_PAUSE_NS;
         if (waited < EAGER_NS)
             sched_yield();
         else

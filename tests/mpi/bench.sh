@@ -28,7 +28,7 @@ start_up 2
 line "checkpoints, dearest rank over 15 s" "$(awk '$1 == "checkpoints" && $2 > most { most = $2 }
     END { print 100 * most }' out)" % 0.1
 
-for _ in 1 2; do
+for _ in 1 2 3 4; do
     launch job.json -n 64 ./with 0
     # From the first rank's call to the last rank's return from tallymark.
     awk '$1 == "finalize" { if (!called || $2 < called) called = $2; if ($3 > done) done = $3; cpu += $4 }
