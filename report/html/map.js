@@ -2,7 +2,7 @@
 
 (() => {
   const STRIPE = 20; // the height of a name, in page.css
-  const FULL = 0.3; // the distance from the mean that gets the strongest colour
+  const FULL = 0.2; // the distance from the mean that gets the strongest colour
   const canvas = document.querySelector("#map canvas");
   const caption = byId("map-caption");
   const kind = byId("map-kind");
@@ -14,6 +14,8 @@
     return;
   }
 
+  const meanOf = (times) => times.reduce((sum, time) => sum + time, 0) / times.filter(known).length;
+
   function paint() {
     // A rank is a pixel at least; where ranks share one, it shows the slowest.
     const width = Math.max(1, Math.floor(canvas.clientWidth));
@@ -23,13 +25,14 @@
     const pen = canvas.getContext("2d");
     stripes.forEach((stripe, line) => {
       const times = stripe[kind.value];
-      const entered = times.filter(known);
-      stripe.mean = entered.reduce((sum, time) => sum + time, 0) / entered.length;
+      stripe.mean = meanOf(times);
+      // Against the elapsed time, so that the little work of a region that waits in MPI stays pale.
+      const elapsed = meanOf(stripe.elapsed);
       for (let column = 0; column < columns; column++) {
         const share = (count, at) => Math.floor((at * count) / columns);
         const group = times.slice(share(data.ranks, column), share(data.ranks, column + 1)).filter(known);
         if (!group.length) continue;
-        const excess = stripe.mean ? Math.max(...group) / stripe.mean - 1 : 0;
+        const excess = elapsed ? (Math.max(...group) - stripe.mean) / elapsed : 0;
         const strength = Math.min(Math.abs(excess) / FULL, 1);
         const area = [share(width, column), line * STRIPE, share(width, column + 1) - share(width, column) - gap, STRIPE - 1];
         for (const colour of ["rgba(128, 138, 150, 0.16)", `rgba(${excess > 0 ? "214, 69, 41" : "38, 120, 190"}, ${strength})`]) {
@@ -52,7 +55,7 @@
   byId("map-names").append(...stripes.map(({ row }) => html("div", { title: pathOf(rows[row]) }, shorten(pathOf(rows[row]), 100))));
   byId("map-axis").append(html("span", {}, "rank 0"), html("span", {}, `rank ${data.ranks - 1}`));
   canvas.style.height = `${STRIPE * stripes.length}px`;
-  caption.textContent = `Red ranks took longer than the region's mean and blue ones less; full colour is ${percent(FULL)} or more. ` +
+  caption.textContent = `Red ranks took longer than the region's mean and blue ones less; full colour is ${percent(FULL)} of its time. ` +
     "A blank rank did not enter the region." + (data.map.length < rows.length ? " Only the slowest regions are shown." : "");
   kind.addEventListener("change", paint);
   window.addEventListener("resize", paint);
