@@ -51,6 +51,8 @@ if [[ $width ]] && command -v likwid-bench >/dev/null; then
 else
     compare all likwid-bench "" ""
 fi
+# OpenBLAS falls back to narrow kernels on a CPU that is newer than itself.
+[[ $width != avx512 ]] || export OPENBLAS_CORETYPE=SkylakeX
 # shellcheck disable=SC2046
 compare flops_dp "OpenBLAS dgemm" "$(peer -DDGEMM $(pkg-config --silence-errors --cflags --libs openblas))" "1 or more"
 compare memory "STREAM triad" "$(OMP_NUM_THREADS=$cores OMP_PLACES=cores OMP_PROC_BIND=true peer)" "1 or more"
