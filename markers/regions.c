@@ -290,6 +290,8 @@ int tallymark_handle(const char *name) { return tmk_handle(name, tmk_length_of(n
 
 int tallymark_begin_handle(int handle)
 {
+    if (tmk_is_off())
+        return 0;
     struct tmk_thread *thread = tmk_self;
     if (is_ready(thread) && TMK_LIKELY((uint32_t)handle < thread->handle_count)) {
         tmk_set_busy(thread, true);
@@ -302,11 +304,13 @@ int tallymark_begin_handle(int handle)
             return tmk_begin_name(thread, name);
         tmk_set_busy(thread, false);
     }
-    return tmk_is_off() ? 0 : mark_by_handle(handle, tmk_begin_name);
+    return mark_by_handle(handle, tmk_begin_name);
 }
 
 int tallymark_end_handle(int handle)
 {
+    if (tmk_is_off())
+        return 0;
     struct tmk_thread *thread = tmk_self;
     if (is_ready(thread)) {
         struct tmk_node *node = thread->current;
@@ -316,7 +320,7 @@ int tallymark_end_handle(int handle)
             return leave(thread, node);
         }
     }
-    return tmk_is_off() ? 0 : mark_by_handle(handle, tmk_end_name);
+    return mark_by_handle(handle, tmk_end_name);
 }
 
 double tmk_measure_pair(struct tmk_thread *thread)

@@ -33,7 +33,10 @@ static int aim(const struct tmk_libpapi *papi, int set, const struct tmk_target 
         status = papi->set_opt(PAPI_DOMAIN, &option);
     }
     long task = target->kind == TMK_TARGET_SELF ? syscall(SYS_gettid) : target->id;
-    return status == PAPI_OK ? papi->attach(set, (unsigned long)task) : status;
+    if (status == PAPI_OK)
+        status = papi->attach(set, (unsigned long)task);
+    /* PAPI tries an attachment on a hardware event. Where there is none, there is no RDPMC. */
+    return status == PAPI_ENOEVNT && target->kind == TMK_TARGET_SELF ? PAPI_OK : status;
 }
 
 void tmk_bank_start(struct tmk_bank *bank, const struct tmk_target *target)

@@ -146,7 +146,13 @@ int main(int argc, char **argv)
     } else if (strcmp(argv[5], "alone") != 0) {
         ready_papi(&load, &all[PEER_NAME], !strcmp(argv[5], "papi-high"));
     }
-    print_line(all, measure(all, regions));
+    double floor = measure(all, regions), count;
+    /* A source that does not count would be fast for no reason. */
+    const char *events = getenv("TALLYMARK_EVENTS"), *last = events ? strrchr(events, ',') : NULL;
+    if (last && tallymark_read_metric(name_of(&load, 0), last + 1, &count))
+        printf(" %s cannot be counted here\n", last + 1);
+    else
+        print_line(all, floor);
     fflush(stdout);
     _exit(0); /* nobody needs the reports */
 }

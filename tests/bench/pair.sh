@@ -11,8 +11,9 @@ heading() {
 
 line() {
     printf '%6s %4s %-10s %4s' "${@:1:4}"
-    "$top_builddir/tests/bench/pair" "$@"
+    "$program" "$@"
 }
+program=$top_builddir/tests/bench/pair
 
 echo "One begin/end pair in floors (two bare reads of the cycle counter): medians of 41 interleaved"
 echo "rounds. The lead is the best peer's cost over ours; '-' did not run. Spread: our widest IQR."
@@ -36,10 +37,30 @@ line 1000 12 shuffled 1 papi-high
 heading "The same against two bare calls of PAPI_read. Target: a lead of 2." '' PAPI ''
 line 1 12 ordered 1 papi-low
 
+if [[ ${PEER_PAPI-} ]]; then
+    heading "The same two events with that PAPI as tallymark's source." '' '' ''
+    export TALLYMARK_LIBPAPI=$PEER_PAPI/lib/libpapi.so
+    TALLYMARK_EVENTS=perf_event:::perf::TASK-CLOCK,perf_event:::perf::PAGE-FAULTS line 1 12 ordered 1 alone
+fi
+
 unset TALLYMARK_EVENTS
 heading "The default events, as this machine has them." '' '' ''
 line 1 12 ordered 1 alone
 line 1000 12 shuffled 1 alone
+
+if tallymark instrument --help >/dev/null 2>&1; then
+    read -ra cc <<<"$CC"
+    tallymark instrument "${cc[@]}" -O2 -D_GNU_SOURCE -I"$top_srcdir" -I"$top_srcdir/markers" \
+        -c "$top_srcdir/tests/bench/pair.c"
+    tallymark instrument "$FC" -O2 -I"$top_builddir/fortran" -c "$top_srcdir/tests/bench/pair_loops.f90"
+    # An empty config.h leaves the peers out.
+    : >config.h
+    "${cc[@]}" -O2 -D_GNU_SOURCE -I. -I"$top_srcdir" pair.o pair_loops.o "$top_srcdir/tests/bench/peers.c" \
+        -L"$top_builddir/.libs" -ltallymark -ldl -o instrumented
+    heading "The default events in an instrumented program." '' '' ''
+    program=./instrumented line 1 12 ordered 1 alone
+    program=./instrumented line 1000 12 shuffled 1 alone
+fi
 
 export TALLYMARK_ENABLE=0
 heading "TALLYMARK_ENABLE=0. Target: 0.15." '' '' ''

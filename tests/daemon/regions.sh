@@ -66,7 +66,7 @@ for signal in STOP KILL; do
     kill -$signal "$daemon"
     pci_model read 0 125000000
     leave
-    expect_json profile.json 'row("work").bytes | .value == null or (.marks | index("incomplete"))'
+    expect_json profile.json 'row("work").bytes | .value == null or (.value > 0 and (.marks | index("incomplete")))'
     [[ $signal == KILL ]] || kill -CONT "$daemon"
 done
 daemon=

@@ -369,9 +369,10 @@ struct tmk_figure tmk_sharing_evaluate(const void *state, size_t value, const ui
         if (part * RESOLUTION > figure.value)
             figure.doubts |= doubts;
     }
-    if (figure.value == 0 && figure.doubts & TMK_DOUBT_INCOMPLETE &&
-        !tmk_node_memory_intact(sharing->memory))
-        figure.reason = "the program closed tallymark's file descriptors";
+    if (figure.value == 0 && figure.doubts & TMK_DOUBT_INCOMPLETE)
+        figure.reason = tmk_node_memory_intact(sharing->memory)
+                            ? "the socket's counters could not be read while the region ran"
+                            : "the program closed tallymark's file descriptors";
     uint64_t least = differences[COVERED] - differences[COVERED] / RESOLUTION;
     if (least ? differences[SHARP] < least : TMK_GET(sharer->account->counts))
         figure.doubts |= TMK_DOUBT_UNRESOLVED;
