@@ -36,11 +36,13 @@ class Tallymark(AutotoolsPackage):
     depends_on("mpi", when="+mpi")
     depends_on("papi@7:+sde", when="+papi")
     depends_on("elfutils", when="+sampling")
+    depends_on("zydis@4", when="target=x86_64:")
 
     def configure_args(self) -> list[str]:
         args: list[str] = self.with_or_without("mpi")
         if self.spec.satisfies("+mpi"):
             args.append(f"MPICC={self.spec['mpi'].mpicc}")
+        args += self.with_or_without("papi", activation_value="prefix")
         if self.spec.satisfies("~fortran"):
             args.append("FC=no")
         return args
