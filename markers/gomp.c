@@ -5,22 +5,38 @@
 
 #include <dlfcn.h>
 
-struct launch {
-    void *reductions; /* GOMP_parallel_reductions reads the data's first word */
-    tmk_outlined_fn *body;
-    void *data;
-    const struct tmk_path *path;
-    const struct tmk_thread *starter;
-};
-
 static void run_member(void *data)
 {
-    const struct launch *launch = data;
+    const struct tmk_launch *launch = data;
     __builtin_prefetch(launch->data);
     bool joined = tmk_self != launch->starter && tmk_join_team(launch->path);
     launch->body(launch->data);
     if (joined)
         tmk_leave_team();
+}
+
+/* Fetching a launch that was just written costs each worker a cache miss. So outermost teams' are
+ * kept, and written only when they change. Call end_launch when the team has ended. */
+static struct tmk_launch *begin_launch(struct tmk_launch *fresh)
+{
+    struct tmk_thread *self = tmk_self;
+    fresh->path = tmk_path_for_team();
+    fresh->starter = self;
+    if (!self || self->teams_started++)
+        return fresh;
+    uint64_t hash =
+        tmk_fold((uintptr_t)fresh->body + (uintptr_t)fresh->data, (uintptr_t)fresh->path);
+    struct tmk_launch *kept = &self->launches[hash % TMK_KEPT_LAUNCHES];
+    if (kept->body != fresh->body || kept->data != fresh->data || kept->path != fresh->path ||
+        kept->reductions != fresh->reductions)
+        *kept = *fresh;
+    return kept;
+}
+
+static void end_launch(const struct tmk_launch *launch)
+{
+    if (launch->starter)
+        launch->starter->teams_started--;
 }
 
 #define LOOP long start, long end, long step
@@ -76,8 +92,9 @@ static void run_member(void *data)
 #define WRAP_TEAM_STARTER(name, parameters, arguments)                                             \
     WRAPPER(void, name, parameters)                                                                \
     {                                                                                              \
-        struct launch launch = {NULL, body, data, tmk_path_for_team(), tmk_self};                  \
-        real_##name(body)(run_member, &launch, WITHOUT_PARENTHESES arguments);                     \
+        struct tmk_launch launch = {.body = body, .data = data};                                   \
+        real_##name(body)(run_member, begin_launch(&launch), WITHOUT_PARENTHESES arguments);       \
+        end_launch(&launch);                                                                       \
     }
 
 #define WRAP_TASK_STARTER(name, parameters, arguments)                                             \
@@ -92,8 +109,11 @@ TASK_STARTERS(WRAP_TASK_STARTER)
 
 WRAPPER(unsigned, GOMP_parallel_reductions, (unsigned threads, unsigned flags))
 {
-    struct launch launch = {*(void **)data, body, data, tmk_path_for_team(), tmk_self};
-    return real_GOMP_parallel_reductions(body)(run_member, &launch, threads, flags);
+    struct tmk_launch launch = {.reductions = *(void **)data, .body = body, .data = data};
+    unsigned size =
+        real_GOMP_parallel_reductions(body)(run_member, begin_launch(&launch), threads, flags);
+    end_launch(&launch);
+    return size;
 }
 
 #define ALL_WRAPPED(X) TEAM_STARTERS(X) TASK_STARTERS(X) X(GOMP_parallel_reductions, )

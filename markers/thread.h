@@ -61,6 +61,17 @@ struct tmk_crossings {
     int (*leave)(struct tmk_thread *thread, struct tmk_node *node);
 };
 
+/* What the members of a libgomp team are to run, and for which path. */
+struct tmk_launch {
+    alignas(64) void *reductions; /* GOMP_parallel_reductions reads the data's first word */
+    void (*body)(void *data);
+    void *data;
+    const struct tmk_path *path;
+    struct tmk_thread *starter;
+};
+
+enum { TMK_KEPT_LAUNCHES = 64 };
+
 struct tmk_thread {
     alignas(128) struct tmk_node *current; /* no cache line is shared with another thread */
     _Atomic bool busy; /* inside tallymark, where a signal handler's markers must stay out */
@@ -85,6 +96,8 @@ struct tmk_thread {
     _Atomic uint64_t team_count; /* teams joined as a worker, and the latest one's path */
     const struct tmk_path *_Atomic team_path;
 
+    unsigned teams_started; /* and not yet ended */
+
     struct tmk_node *root;
     struct tmk_node *_Atomic newest;
     struct tmk_arena arena;
@@ -96,6 +109,8 @@ struct tmk_thread {
     struct tmk_thread *previous, *next;
     struct tmk_loan *loans;
     struct tmk_debit *debits;
+
+    alignas(128) struct tmk_launch launches[TMK_KEPT_LAUNCHES];
 };
 
 /* NULL until the thread is measured. */
