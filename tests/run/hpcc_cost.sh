@@ -7,8 +7,6 @@ input=/usr/share/doc/hpcc/examples/_hpccinf.txt
 [[ -e $input ]] || skip "$input is missing"
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 unset OMPI_MCA_mpi_yield_when_idle
-# A matrix of order 2000, on a grid of 1 by 1.
-sed -e '6s/^[0-9]*/2000/' -e '11,12s/^[0-9]*/1/' $input >hpccinf.txt
 
 microseconds() {
     local began=${EPOCHREALTIME/[.,]/}
@@ -18,13 +16,22 @@ microseconds() {
     expect_text hpccoutf.txt '^Success=1'
 }
 
-while ((SECONDS < 45)); do
-    microseconds >>plain
-    microseconds tallymark run -o profile.json >>measured
-done
-echo "hpcc under tallymark run, $(wc -l <plain) runs each, $(jq .total.mpi_calls profile.json) MPI calls"
-paste <(sort -n plain) <(sort -n measured) | awk '{ plain[NR] = $1; measured[NR] = $2 } END {
-    middle = int((NR + 1) / 2)
-    printf "  medians %.3f s and %.3f s: %+.1f%% (target: 1%%); fastest runs: %+.1f%%\n",
-        plain[middle] / 1e6, measured[middle] / 1e6, 100 * (measured[middle] / plain[middle] - 1),
-        100 * (measured[1] / plain[1] - 1) }'
+# compare ORDER SECONDS: with a matrix of that order, on a grid of 1 by 1.
+compare() {
+    sed -e "6s/^[0-9]*/$1/" -e '11,12s/^[0-9]*/1/' $input >hpccinf.txt
+    rm -f plain measured
+    SECONDS=0
+    while ((SECONDS < $2)); do
+        microseconds >>plain
+        microseconds tallymark run -o profile.json >>measured
+    done
+    echo "hpcc of order $1 under tallymark run, $(wc -l <plain) runs each, $(jq .total.mpi_calls profile.json) MPI calls"
+    paste <(sort -n plain) <(sort -n measured) | awk '{ plain[NR] = $1; measured[NR] = $2 } END {
+        middle = int((NR + 1) / 2)
+        printf "  medians %.3f s and %.3f s: %+.1f%% (target: 1%%); fastest runs: %+.1f%%\n",
+            plain[middle] / 1e6, measured[middle] / 1e6, 100 * (measured[middle] / plain[middle] - 1),
+            100 * (measured[1] / plain[1] - 1) }'
+}
+
+compare 2000 45
+compare 4000 90
