@@ -1,7 +1,7 @@
 EXTRA_PROGRAMS += tests/bench/memory tests/bench/pair tests/bench/threads
 EXTRA_DIST += tests/bench/measure.h tests/bench/pair_loops.f90 tests/bench/pair.sh tests/bench/solver.sh
 benchmarks += tests/bench/scaling.sh
-bench_needs += tests/bench/memory tests/bench/threads
+bench_needs += tests/bench/memory tests/bench/threads $(nodist_check_SCRIPTS)
 
 tests_bench_memory_LDADD = libtallymark.la
 tests_bench_threads_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS)

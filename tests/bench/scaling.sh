@@ -7,3 +7,7 @@ echo "Threads, with the default events"
 OMP_WAIT_POLICY=active OMP_PROC_BIND=true "$top_builddir/tests/bench/threads" 2>/dev/null
 echo "Memory, with the default events"
 "$top_builddir/tests/bench/memory" 1000000000
+if "$top_builddir/tests/rigs/simnode" icx true 2>/dev/null; then
+    echo "Memory, with the default events of a simulated Ice Lake node"
+    "$top_builddir/tests/rigs/simnode" icx "$top_builddir/tests/bench/memory" 0
+fi

@@ -8,7 +8,7 @@ tests_instrument_oracle_LDFLAGS = -export-dynamic
 
 quick_tests += tests/instrument/counts.sh tests/instrument/coverage.sh
 slow_tests += tests/instrument/launcher.sh tests/instrument/differential.sh tests/instrument/subjects.sh \
-	tests/instrument/lapack.sh
+	tests/instrument/lapack.sh tests/instrument/beside.sh
 
 EXTRA_PROGRAMS += tests/instrument/race
 tests_instrument_race_LDADD = libcomponent.la
