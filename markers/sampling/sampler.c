@@ -9,6 +9,7 @@
 #include "markers/sampling/trail.h"
 #include "markers/settings.h"
 #include "markers/tallymark.h"
+#include "markers/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,11 +21,13 @@
 
 /* Addresses are looked up soon, while their mappings are likely to be there still. */
 enum { ADDRESS_DRAIN_MS = 50, DRAIN_MS = 500 };
+enum { YOUNG_SECONDS = 120 };
 
 static char event[TMK_TERMS_SIZE];
 static struct tmk_recipe recipe;
 static _Atomic bool sampling;
 static int wakeups = -1;
+static uint64_t started_ns;
 static _Thread_local struct tmk_trail *own_trail __attribute__((tls_model("initial-exec")));
 
 /* Nothing calls malloc under this lock: a signal handler may be waiting for it inside malloc. */
@@ -116,6 +119,7 @@ static void started(void)
     read_setting("TALLYMARK_SAMPLE", event);
     if (!*event || strcasecmp(event, "none") == 0)
         return;
+    started_ns = tmk_monotonic_ns();
     sampling = prepare(reason);
     if (!sampling)
         tmk_host_note("No samples of %s: %s", event, reason);
@@ -185,9 +189,16 @@ static void note_gaps(struct tmk_profile *profile, const struct tmk_ring_gaps *g
     tmk_profile_lose_samples(profile, event, gaps->lost);
 }
 
+/* Debug information would cost a young job more than all its samples. Checkpoints are taken on a
+ * thread of tallymark's own, which is not measured. */
+static bool is_early_checkpoint(enum tmk_moment moment)
+{
+    return moment == TMK_MID_RUN && !tmk_self &&
+           tmk_monotonic_ns() - started_ns < YOUNG_SECONDS * UINT64_C(1000000000);
+}
+
 static void snapshot(struct tmk_profile *profile, enum tmk_moment moment)
 {
-    (void)moment;
     if (!sampling)
         return;
     char refusal[TMK_REASON_SIZE];
@@ -199,7 +210,7 @@ static void snapshot(struct tmk_profile *profile, enum tmk_moment moment)
     memcpy(refusal, thread_refusal, sizeof refusal);
     tmk_unlock(&lock);
     note_gaps(profile, &gaps, refusal);
-    tmk_sites_report(profile, event);
+    tmk_sites_report(profile, event, !is_early_checkpoint(moment));
 }
 
 static void finished(bool saved)

@@ -91,13 +91,13 @@ static bool report_site(struct tmk_profile *profile, const char *event, const st
     return row >= 0 && tmk_profile_add_samples(profile, row, &samples);
 }
 
-void tmk_sites_report(struct tmk_profile *profile, const char *event)
+void tmk_sites_report(struct tmk_profile *profile, const char *event, bool with_lines)
 {
     const struct site *first = newest;
     size_t count = 0;
     uint64_t lost = uncounted;
     const struct site **sorted = malloc(TMK_MAX_SITES * sizeof *sorted);
-    struct tmk_symbols *symbols = sorted ? tmk_symbols_open() : NULL;
+    struct tmk_symbols *symbols = sorted ? tmk_symbols_open(with_lines) : NULL;
     for (const struct site *site = first; site; site = site->older)
         if (symbols)
             sorted[count++] = site;

@@ -13,6 +13,6 @@ void tmk_sites_count(const struct tmk_path *path, const struct tmk_sample *sampl
                      const char *array);
 
 /* Adds the samples so far, by function and line. It may run while more are counted. */
-void tmk_sites_report(struct tmk_profile *profile, const char *event);
+void tmk_sites_report(struct tmk_profile *profile, const char *event, bool with_lines);
 
 #endif

@@ -11,6 +11,7 @@
 #endif
 
 struct tmk_symbols {
+    bool with_lines;
     char *function; /* of the addresses from `start` up to `end` */
     uintptr_t start, end;
 #ifdef HAVE_LIBDW
@@ -42,12 +43,22 @@ static void name_function(struct tmk_symbols *symbols, const char *symbol, const
 
 #ifdef HAVE_LIBDW
 
+static int find_no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                              const char *file, const char *link, GElf_Word checksum, char **found)
+{
+    (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)checksum,
+        (void)found;
+    return -1;
+}
+
 /* The standard search for debug files would also ask servers on the network. */
 static void start(struct tmk_symbols *symbols)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
                                              .find_debuginfo = dwfl_build_id_find_debuginfo};
-    symbols->session = dwfl_begin(&callbacks);
+    static const Dwfl_Callbacks quick = {.find_elf = dwfl_linux_proc_find_elf,
+                                         .find_debuginfo = find_no_debug_file};
+    symbols->session = dwfl_begin(symbols->with_lines ? &callbacks : &quick);
     if (symbols->session) {
         dwfl_linux_proc_report(symbols->session, gettid());
         dwfl_report_end(symbols->session, NULL, NULL);
@@ -111,11 +122,13 @@ static void find_line(struct tmk_symbols *symbols, uintptr_t address, struct tmk
 
 #endif
 
-struct tmk_symbols *tmk_symbols_open(void)
+struct tmk_symbols *tmk_symbols_open(bool with_lines)
 {
     struct tmk_symbols *symbols = calloc(1, sizeof *symbols);
-    if (symbols)
+    if (symbols) {
+        symbols->with_lines = with_lines;
         start(symbols);
+    }
     return symbols;
 }
 
@@ -134,5 +147,6 @@ void tmk_symbols_describe(struct tmk_symbols *symbols, uintptr_t address,
     if (address < symbols->start || address >= symbols->end)
         find_function(symbols, address);
     samples->function = symbols->function ? symbols->function : "[unknown]";
-    find_line(symbols, address, samples);
+    if (symbols->with_lines)
+        find_line(symbols, address, samples);
 }

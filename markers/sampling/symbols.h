@@ -6,8 +6,8 @@
 
 struct tmk_symbols;
 
-/* NULL when memory runs out. */
-struct tmk_symbols *tmk_symbols_open(void);
+/* NULL when memory runs out. Lines need debug information, which can take long to read. */
+struct tmk_symbols *tmk_symbols_open(bool with_lines);
 void tmk_symbols_close(struct tmk_symbols *symbols);
 
 /* Sets function, file and line, which last until the next call. Rising addresses are fastest. */
