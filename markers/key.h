@@ -3,13 +3,12 @@
 #ifndef TMK_KEY_H
 #define TMK_KEY_H
 
+#include "component/hot_path.h"
 #include "markers/table.h"
 
 #include <string.h>
 
 #define TMK_INLINE static inline __attribute__((always_inline))
-#define TMK_LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define TMK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 enum { TMK_SHORT_NAME = 16 };
 

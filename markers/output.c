@@ -2,14 +2,13 @@
 
 #include "component/job.h"
 #include "markers/settings.h"
+#include "report/file.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #define EXTENSION ".tallymark.json"
@@ -94,31 +93,22 @@ static bool save(const struct tmk_profile *profile, const char *path, bool repla
     return saved;
 }
 
-/* One write keeps the table whole among other ranks' lines. A closed pipe or a file size limit
- * must not kill the program, so the signals that they raise are taken back. */
+/* One write keeps the table whole among other ranks' lines. */
 static void write_to_stderr(const char *text, size_t size)
 {
-    sigset_t fatal, before;
-    sigemptyset(&fatal);
-    sigaddset(&fatal, SIGPIPE);
-    sigaddset(&fatal, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    struct tmk_held_signals held = tmk_hold_signals();
     while (size) {
         ssize_t written = write(STDERR_FILENO, text, size);
         if (written > 0) {
             text += written;
             size -= (size_t)written;
-        } else if (errno == EPIPE || errno == EFBIG) {
-            sigdelset(&fatal, errno == EPIPE ? SIGXFSZ : SIGPIPE);
-            sigtimedwait(&fatal, NULL, &(struct timespec){0, 0});
-            break;
         } else if (errno != EINTR &&
                    (errno != EAGAIN ||
                     poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 1000) < 1)) {
             break;
         }
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    tmk_release_signals(&held, size == 0);
 }
 
 bool tmk_save_and_print(struct tmk_profile *profile, const char *path, bool replace)

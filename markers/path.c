@@ -14,7 +14,8 @@ static struct tmk_arena arena;
 static struct tmk_table labels, paths;
 static const struct tmk_label **by_handle;
 static size_t name_bytes;
-static _Atomic uint32_t label_count, path_count = 1;
+static uint32_t path_count = 1;
+static _Atomic uint32_t label_count;
 
 static bool have_tables(void)
 {
@@ -89,8 +90,6 @@ const struct tmk_label *tmk_label_of_handle(int handle)
 {
     return handle > 0 && (uint32_t)handle <= label_count ? by_handle[handle] : NULL;
 }
-
-uint32_t tmk_path_count(void) { return path_count; }
 
 const struct tmk_path *tmk_path_named(const struct tmk_path *path, const struct tmk_label *label)
 {

@@ -32,7 +32,6 @@ const struct tmk_label *tmk_label_of(const char *text, size_t length);
 const struct tmk_path *tmk_path_of(const struct tmk_path *parent, const struct tmk_label *label);
 
 const struct tmk_label *tmk_label_of_handle(int handle); /* NULL if there is none */
-uint32_t tmk_path_count(void);
 
 /* The nearest of `path` and its ancestors that has this name, or NULL. */
 const struct tmk_path *tmk_path_named(const struct tmk_path *path, const struct tmk_label *label);

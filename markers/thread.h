@@ -7,6 +7,7 @@
 #define TMK_THREAD_H
 
 #include "component/clock.h"
+#include "component/hot_path.h"
 #include "component/reader.h"
 #include "markers/observer.h"
 
@@ -14,9 +15,6 @@
 #include <stdatomic.h>
 
 #define TMK_OPEN (UINT64_C(1) << 62)
-#define TMK_GET(word) atomic_load_explicit(&(word), memory_order_relaxed)
-#define TMK_SET(word, value) atomic_store_explicit(&(word), value, memory_order_relaxed)
-#define TMK_ADD(word, amount) TMK_SET(word, TMK_GET(word) + (amount))
 
 /* What is charged to a region directly, instead of being read from a counter. */
 struct tmk_charges {

@@ -25,17 +25,11 @@ bool tmk_fail(char error[TMK_ERROR_SIZE], const char *format, ...)
     return false;
 }
 
-/* A write past RLIMIT_FSIZE, or to a pipe with no reader, raises a signal that would end the
- * program. Those are held while we write, and the ones that we caused are then discarded. */
 static const int write_signals[] = {SIGPIPE, SIGXFSZ};
 
-struct held_signals {
-    sigset_t programs_mask, ours;
-};
-
-static struct held_signals hold_signals(void)
+struct tmk_held_signals tmk_hold_signals(void)
 {
-    struct held_signals held;
+    struct tmk_held_signals held;
     sigset_t pending;
     sigpending(&pending);
     sigemptyset(&held.ours);
@@ -46,7 +40,7 @@ static struct held_signals hold_signals(void)
     return held;
 }
 
-static void release_signals(const struct held_signals *held, bool written)
+void tmk_release_signals(const struct tmk_held_signals *held, bool written)
 {
     int cause = errno;
     while (!written && sigtimedwait(&held->ours, NULL, &(struct timespec){0}) > 0)
@@ -195,9 +189,9 @@ static bool write_path(const char *path, const struct tmk_buffer *content, bool 
 bool tmk_write_file(const char *path, const struct tmk_buffer *content, bool replace,
                     char error[TMK_ERROR_SIZE])
 {
-    struct held_signals held = hold_signals();
+    struct tmk_held_signals held = tmk_hold_signals();
     bool written = write_path(path, content, replace);
-    release_signals(&held, written);
+    tmk_release_signals(&held, written);
     if (!written && (errno == ENXIO || errno == ETIMEDOUT))
         return tmk_fail(error, "cannot write %.380s: nothing is reading from it", path);
     return written || tmk_fail(error, "cannot write %.380s: %m", path);
@@ -205,10 +199,10 @@ bool tmk_write_file(const char *path, const struct tmk_buffer *content, bool rep
 
 bool tmk_write_stream(FILE *stream, const struct tmk_buffer *content)
 {
-    struct held_signals held = hold_signals();
+    struct tmk_held_signals held = tmk_hold_signals();
     bool written =
         !content->size || fwrite(content->bytes, 1, content->size, stream) == content->size;
     written = !fflush(stream) && written;
-    release_signals(&held, written);
+    tmk_release_signals(&held, written);
     return written;
 }

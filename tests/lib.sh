@@ -57,8 +57,8 @@ expect_status() {
 # await COMMAND...: polls until it succeeds.
 await() {
     local deadline=$((SECONDS + 60))
-    until "$@"; do
+    until "$@" >/dev/null 2>&1; do
         ((SECONDS < deadline)) || fail "gave up waiting for: $*"
-        sleep 0.01
+        sleep 0.02
     done
 }

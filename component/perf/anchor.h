@@ -4,11 +4,11 @@
 #define TMK_PERF_ANCHOR_H
 
 #include "component/clock.h"
+#include "component/hot_path.h"
 
 #include <linux/perf_event.h>
 #include <stdatomic.h>
 
-#define TMK_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TMK_COLD __attribute__((cold, noinline))
 
 /* Starts zeroed, which holds for no time at all. */

@@ -4,9 +4,9 @@
 
 #include "component/meter.h"
 #include "tests/check.h"
+#include "tests/descriptors.h"
 #include "tests/pages.h"
 
-#include <dirent.h>
 #include <grp.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -77,17 +77,6 @@ static inline void spin(double ns)
     for (double end = clock_ns(CLOCK_THREAD_CPUTIME_ID) + ns;
          clock_ns(CLOCK_THREAD_CPUTIME_ID) < end;)
         ;
-}
-
-static inline int open_descriptors(void)
-{
-    int count = 0;
-    DIR *folder = opendir("/proc/self/fd");
-    CHECK(folder);
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
 }
 
 /* Becomes a user whom no other test shares, since locked memory is charged by user. False if this

@@ -1,7 +1,7 @@
 /* Threads that are not OpenMP's. */
+#include "tests/descriptors.h"
 #include "tests/markers/scenario.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -45,17 +45,6 @@ static void *brief(void *unused)
     return unused;
 }
 
-static long descriptors(void)
-{
-    DIR *folder = opendir("/proc/self/fd");
-    long count = 0;
-    CHECK(folder);
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
-}
-
 static long mappings(void)
 {
     FILE *maps = fopen("/proc/self/maps", "r");
@@ -71,10 +60,10 @@ static void short_lived(void)
 {
     for (int i = 0; i < 25; i++)
         run_threads(4, brief);
-    long descriptors_before = descriptors(), mappings_before = mappings();
+    long descriptors_before = open_descriptors(), mappings_before = mappings();
     for (int i = 25; i < 2500; i++)
         run_threads(4, brief);
-    printf("%ld %ld\n", descriptors() - descriptors_before, mappings() - mappings_before);
+    printf("%ld %ld\n", open_descriptors() - descriptors_before, mappings() - mappings_before);
 }
 
 static pthread_barrier_t barrier;

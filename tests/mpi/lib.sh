@@ -70,14 +70,5 @@ expect_no_checkpoints() {
 # recover PATH: what `tallymark report` makes of it, in ./recovered.json.
 recover() { tallymark report --format json "$1" >recovered.json; }
 
-# await COMMAND...: until it succeeds, for a minute at most.
-await() {
-    local deadline=$((SECONDS + 60))
-    until "$@" >/dev/null 2>&1; do
-        ((SECONDS < deadline)) || fail "waited in vain for: $*"
-        sleep 0.05
-    done
-}
-
 # recovers PATH CONDITION: whether a jq condition holds of it yet.
 recovers() { recover "$1" && (expect_json recovered.json "$2"); }

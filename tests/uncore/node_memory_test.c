@@ -3,9 +3,9 @@
 
 #include "component/descriptors.h"
 #include "component/job.h"
+#include "tests/descriptors.h"
 #include "tests/uncore/ranks.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
@@ -67,17 +67,6 @@ static void test_identity(void)
     close(pair[0]);
     close(pair[1]);
     CHECK(job_in(hydra).alone);
-}
-
-static int open_descriptors(void)
-{
-    int count = 0;
-    DIR *folder = opendir("/proc/self/fd");
-    CHECK(folder);
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
 }
 
 static void furnish(void *context, struct tmk_node_memory *memory)

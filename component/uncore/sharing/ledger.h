@@ -2,10 +2,12 @@
  *
  * The time between two readings is an epoch. Whoever takes a reading holds the ledger's lock, and
  * credits the epoch's gains by where each thread is at that moment. Threads only publish where they
- * are, and collect their credit at their next marker. All times are ticks of tmk_clock_now. */
+ * are, and collect their credit at their next marker. All times are ticks of tmk_clock_now. Nearly
+ * every field has one writer, and a stale view of it moves only a sliver of an epoch. */
 #ifndef TMK_SHARING_LEDGER_H
 #define TMK_SHARING_LEDGER_H
 
+#include "component/hot_path.h"
 #include "component/uncore/farewell.h"
 #include "component/uncore/sharing.h"
 
@@ -13,10 +15,6 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <time.h>
-
-/* Nearly every field has one writer, and a stale view of it moves only a sliver of an epoch. */
-#define TMK_GET(field) atomic_load_explicit(&(field), memory_order_relaxed)
-#define TMK_SET(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
 
 enum {
     TMK_MOST_ACCOUNTS = 8192,
