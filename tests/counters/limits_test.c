@@ -9,17 +9,21 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
-enum { THREADS = 256, DESCRIPTORS = 1024, PAGES = 20 };
+enum { THREADS = 256, DESCRIPTORS = 1024, EVENTS = 8, PAGES = 20 };
 
 static const char eight_events[] = "task-clock,page-faults,minor-faults,major-faults,cs,migrations,"
                                    "alignment-faults,emulation-faults";
 static struct tmk_plan *plan;
 static pthread_barrier_t step;
-static atomic_int whole, degraded;
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static atomic_int whole;
 
 static void *count_a_little(void *unused)
 {
+    /* In turn: threads that open at once share the last descriptors as the scheduler pleases. */
+    pthread_mutex_lock(&turn);
     struct tmk_meter *meter = tmk_meter_open(plan, self);
+    pthread_mutex_unlock(&turn);
     bool lacks = false;
     CHECK(meter);
     touch_pages(PAGES);
@@ -32,7 +36,7 @@ static void *count_a_little(void *unused)
             CHECK_BETWEEN(value_of(meter, name), PAGES, WITH_SHADOW(2 * PAGES));
         lacks = lacks || (reason && strcmp(name, "cs") != 0);
     }
-    (*(lacks ? &degraded : &whole))++;
+    whole += !lacks;
     pthread_barrier_wait(&step);
     pthread_barrier_wait(&step);
     tmk_meter_close(meter, false);
@@ -90,7 +94,7 @@ static void without_locked_memory(void)
         pages /= got ? 1 : 2;
     }
     CHECK(run_threads() >= DESCRIPTORS / 2 - 32);
-    CHECK(whole >= 32 && degraded > 0);
+    CHECK_BETWEEN(whole, DESCRIPTORS / 2 / EVENTS, THREADS - 1);
 }
 
 static void a_crowded_program_keeps_its_last_descriptors(void)
