@@ -1,6 +1,7 @@
 #include "markers/checkpoint/node.h"
 
 #include "component/clock.h"
+#include "component/descriptors.h"
 #include "component/node_memory.h"
 
 #include <errno.h>
@@ -55,9 +56,9 @@ static void prepare_memory(void *unused, struct tmk_node_memory *memory)
     (void)unused;
     prepare_pool(memory->bytes);
     memory->descriptors = malloc(sizeof(int));
-    if (memory->descriptors &&
-        (memory->descriptors[0] = memfd_create("tallymark", MFD_CLOEXEC)) >= 0)
-        memory->descriptor_count = 1;
+    int store = memory->descriptors ? memfd_create("tallymark", MFD_CLOEXEC) : -1;
+    if (store >= 0 && tmk_descriptor_keep(store, (char[TMK_REASON_SIZE]){0}))
+        memory->descriptors[memory->descriptor_count++] = store;
 }
 
 static bool join_pool(struct tmk_node *node)

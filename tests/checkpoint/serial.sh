@@ -89,6 +89,9 @@ kill -KILL $!
 expect_tables 1
 expect_no_checkpoints
 
+# Leaving the node's memory, as MPI_Finalize does, keeps the budget of descriptors right.
+PMIX_NAMESPACE=$scratch PMIX_RANK=0 TALLYMARK_CHECKPOINT=0 ./serial_job x finalize
+
 # Three ranks of a large job share one file, which the last keeps fresh when the others are dead.
 export TALLYMARK_OUTPUT=large.json TALLYMARK_CHECKPOINT=0.02 PMIX_NAMESPACE=$scratch
 ranks=()

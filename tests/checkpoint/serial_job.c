@@ -1,4 +1,5 @@
 /* serial_job NAME HOW: a program without MPI, whose open region NAME ends as HOW says. */
+#include "component/include/tallymark_counters.h"
 #include "markers/checkpoint/checkpoint.h"
 #include "markers/tallymark.h"
 #include "tests/check.h"
@@ -41,13 +42,20 @@ int main(int argc, char **argv)
 {
     CHECK(argc == 3);
     const char *how = argv[2];
-    if (!strcmp(how, "rank")) {
+    if (!strcmp(how, "rank") || !strcmp(how, "finalize")) {
         /* What MPI_Init would do, for a job too large to start here. */
         const char *rank = getenv("PMIX_RANK");
         CHECK(rank);
         tmk_host_arrive();
         tmk_host_join_job(atoi(rank), 5000, NULL);
         tmk_host_enrol(atoi(rank), 5000);
+    }
+    if (!strcmp(how, "finalize")) {
+        int before = tallymark_counter_open("task-clock", TALLYMARK_THREAD, 0);
+        tallymark_counter_free(before);
+        tmk_host_finish(false);
+        CHECK(before < 0 || tallymark_counter_open("task-clock", TALLYMARK_THREAD, 0) > 0);
+        return 0;
     }
     if (!strcmp(how, "handler"))
         signal(SIGTERM, on_term);
