@@ -62,12 +62,26 @@ static size_t stem_length(const char *path)
     return length;
 }
 
-char *tmk_tagged_path(const char *path, const char *tag, int number)
+static char *tagged_path(const char *path, const char *tag, int number)
 {
     char *tagged;
     size_t stem = stem_length(path);
     return asprintf(&tagged, "%.*s%s%d%s", (int)stem, path, tag, number, path + stem) < 0 ? NULL
                                                                                           : tagged;
+}
+
+bool tmk_is_stream(const char *path)
+{
+    struct stat status;
+    /* /dev/stdout may lead to a regular file. */
+    return !strncmp(path, "/dev/std", strlen("/dev/std")) ||
+           (!stat(path, &status) && !S_ISREG(status.st_mode));
+}
+
+char *tmk_path_of_lone_rank(const char *path)
+{
+    return tmk_job()->size > 1 && !tmk_is_stream(path) ? tagged_path(path, ".rank", tmk_job()->rank)
+                                                       : NULL;
 }
 
 static void put_printable(const char *text, FILE *out)
@@ -82,7 +96,7 @@ static bool save(const struct tmk_profile *profile, const char *path, bool repla
     bool saved = tmk_profile_save(profile, path, replace, error);
     for (int number = 2; !saved && !replace && errno == EEXIST && number < MOST_RENAMES; number++) {
         free(renamed);
-        if (!(renamed = tmk_tagged_path(path, "-", number)))
+        if (!(renamed = tagged_path(path, "-", number)))
             break;
         saved = tmk_profile_save(profile, renamed, false, error);
     }

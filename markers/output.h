@@ -12,7 +12,11 @@ char *tmk_output_path(const char *setting, const char *program, bool *is_ours);
  * file. Unless `replace`, a path that is taken gets a number. With a NULL path it only prints. */
 bool tmk_save_and_print(struct tmk_profile *profile, const char *path, bool replace);
 
-/* The path with `tag` put before its extension. The caller frees it. */
-char *tmk_tagged_path(const char *path, const char *tag, int number);
+/* A device, a pipe or a standard stream, beside which no other file belongs. */
+bool tmk_is_stream(const char *path);
+
+/* Without the MPI layer each process of a parallel job has a profile of its own, and they must not
+ * replace each other. NULL if `path` itself will do; otherwise the caller frees it. */
+char *tmk_path_of_lone_rank(const char *path);
 
 #endif

@@ -6,29 +6,24 @@
 #include "markers/tallymark.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
-/* Without the MPI layer each rank has a profile of its own, and they must not replace each other.
- */
-static char *path_for_lone_rank(struct tmk_profile *profile, const char *path)
+static bool is_lone_rank(void)
 {
     int rank, size;
-    struct stat status;
-    if (tmk_rank_in_job(&rank, &size) || tmk_job()->size < 2)
-        return NULL;
-    tmk_profile_note(profile,
-                     "this table is for one process of a parallel job; for one table, link "
-                     "with `pkg-config --libs tallymark-mpi` or use `tallymark run`");
-    if (!stat(path, &status) && !S_ISREG(status.st_mode))
-        return NULL;
-    return tmk_tagged_path(path, ".rank", tmk_job()->rank);
+    return !tmk_rank_in_job(&rank, &size) && tmk_job()->size > 1;
 }
 
 static bool publish(struct tmk_profile *profile, const char *path)
 {
     if (path || !profile || !tmk_process.output)
         return tmk_save_and_print(profile, path, true);
-    char *own = path_for_lone_rank(profile, tmk_process.output);
+    char *own = NULL;
+    if (is_lone_rank()) {
+        tmk_profile_note(profile,
+                         "this table is for one process of a parallel job; for one table, link "
+                         "with `pkg-config --libs tallymark-mpi` or use `tallymark run`");
+        own = tmk_path_of_lone_rank(tmk_process.output);
+    }
     bool saved =
         tmk_save_and_print(profile, own ? own : tmk_process.output, !tmk_process.output_is_ours);
     free(own);

@@ -14,7 +14,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum stage {
@@ -63,16 +62,10 @@ uint64_t tmk_host_duration_ns(const char *variable, uint64_t otherwise)
 static bool choose_folder(void)
 {
     const char *path = tmk_host_output_path();
-    struct stat status;
     *self.folder = '\0';
-    /* A device or a pipe, such as /dev/null, gets no folder beside it. */
-    if (!path || (!stat(path, &status) && !S_ISREG(status.st_mode)) ||
-        !strncmp(path, "/dev/std", strlen("/dev/std")))
+    if (!path || tmk_is_stream(path))
         return false;
-    /* Without the MPI layer, each process of a parallel job has a profile of its own. */
-    char *own = self.stage == ALONE && tmk_job()->size > 1
-                    ? tmk_tagged_path(path, ".rank", tmk_job()->rank)
-                    : NULL;
+    char *own = self.stage == ALONE ? tmk_path_of_lone_rank(path) : NULL;
     if (snprintf(self.folder, PATH_MAX, "%s" TMK_CHECKPOINT_SUFFIX, own ? own : path) >= PATH_MAX)
         *self.folder = '\0';
     free(own);

@@ -13,6 +13,9 @@ expect_text table 'page-faults'
 expect_json profile.json '.job.complete and .job.ranks == 1'
 "${run[@]}" -o /dev/stdout true >piped.json
 expect_json piped.json .job.complete
+# A rank's number goes into the name of a file, but not of a pipe.
+PMI_RANK=1 PMI_SIZE=2 "${run[@]}" -o /dev/fd/3 true 3>&1 >/dev/null | cat >piped.json
+expect_text piped.json tallymark-profile
 expect_status 43 "${run[@]}" -- sh -c 'exit 43'
 expect_json profile.json '.job.complete | not'
 

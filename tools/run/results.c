@@ -169,9 +169,7 @@ void tmk_results_publish(struct tmk_results *results, uint64_t ns, int status)
     if (is_told && results->processes.count == 0)
         return;
     struct tmk_profile *profile = whole_run(results, ns, status);
-    char *own = tmk_job()->size > 1 && !results->output_then.st_rdev
-                    ? tmk_tagged_path(results->output, ".rank", tmk_job()->rank)
-                    : NULL;
+    char *own = tmk_path_of_lone_rank(results->output);
     if (own)
         tmk_save_and_print(profile, own, results->may_replace);
     else
