@@ -5,7 +5,6 @@
 #include "report/file.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -107,24 +106,6 @@ static bool save(const struct tmk_profile *profile, const char *path, bool repla
     return saved;
 }
 
-/* One write keeps the table whole among other ranks' lines. */
-static void write_to_stderr(const char *text, size_t size)
-{
-    struct tmk_held_signals held = tmk_hold_signals();
-    while (size) {
-        ssize_t written = write(STDERR_FILENO, text, size);
-        if (written > 0) {
-            text += written;
-            size -= (size_t)written;
-        } else if (errno != EINTR &&
-                   (errno != EAGAIN ||
-                    poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 1000) < 1)) {
-            break;
-        }
-    }
-    tmk_release_signals(&held, size == 0);
-}
-
 bool tmk_save_and_print(struct tmk_profile *profile, const char *path, bool replace)
 {
     static const char no_memory[] = "tallymark: there was no memory left to make the table\n";
@@ -142,9 +123,9 @@ bool tmk_save_and_print(struct tmk_profile *profile, const char *path, bool repl
         saved = tmk_profile_save(profile, path, replace, error);
     }
     if (!printed)
-        write_to_stderr(no_memory, sizeof no_memory - 1);
+        tmk_write_stderr(no_memory, sizeof no_memory - 1);
     if (text)
-        write_to_stderr(text, size);
+        tmk_write_stderr(text, size);
     free(text);
     return saved;
 }

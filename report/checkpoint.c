@@ -1,7 +1,7 @@
 #include "report/checkpoint.h"
 
 #include "report/buffer.h"
-#include "report/file.h"
+#include "report/message.h"
 
 #include <dirent.h>
 #include <errno.h>

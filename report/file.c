@@ -1,5 +1,7 @@
 #include "report/file.h"
 
+#include "report/message.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -11,25 +13,19 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40, READER_PATIENCE_MS = 5000 };
+enum { MOST_LINKS = 40, READER_PATIENCE_MS = 5000, STDERR_PATIENCE_MS = 1000 };
 
-bool tmk_fail(char error[TMK_ERROR_SIZE], const char *format, ...)
-{
-    int cause = errno;
-    va_list arguments;
-    va_start(arguments, format);
-    if (error)
-        vsnprintf(error, TMK_ERROR_SIZE, format, arguments);
-    va_end(arguments);
-    errno = cause;
-    return false;
-}
+/* A write past RLIMIT_FSIZE, or to a pipe with no reader, raises a signal that would end the
+ * program. Those are held while we write, and the ones that we caused are then discarded. */
+struct held_signals {
+    sigset_t programs_mask, ours;
+};
 
 static const int write_signals[] = {SIGPIPE, SIGXFSZ};
 
-struct tmk_held_signals tmk_hold_signals(void)
+static struct held_signals hold_signals(void)
 {
-    struct tmk_held_signals held;
+    struct held_signals held;
     sigset_t pending;
     sigpending(&pending);
     sigemptyset(&held.ours);
@@ -40,7 +36,7 @@ struct tmk_held_signals tmk_hold_signals(void)
     return held;
 }
 
-void tmk_release_signals(const struct tmk_held_signals *held, bool written)
+static void release_signals(const struct held_signals *held, bool written)
 {
     int cause = errno;
     while (!written && sigtimedwait(&held->ours, NULL, &(struct timespec){0}) > 0)
@@ -49,15 +45,14 @@ void tmk_release_signals(const struct tmk_held_signals *held, bool written)
     errno = cause;
 }
 
-static bool write_all(int descriptor, const struct tmk_buffer *content)
+static bool write_all(int descriptor, const char *bytes, size_t size, int patience_ms)
 {
-    for (size_t done = 0; done < content->size;) {
-        ssize_t written = write(descriptor, content->bytes + done, content->size - done);
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(descriptor, bytes + done, size - done);
         if (written > 0) {
             done += written;
         } else if (written == 0 || errno == EAGAIN) {
-            if (!written ||
-                !poll(&(struct pollfd){descriptor, POLLOUT, 0}, 1, READER_PATIENCE_MS)) {
+            if (!written || !poll(&(struct pollfd){descriptor, POLLOUT, 0}, 1, patience_ms)) {
                 errno = ETIMEDOUT;
                 return false;
             }
@@ -66,6 +61,11 @@ static bool write_all(int descriptor, const struct tmk_buffer *content)
         }
     }
     return true;
+}
+
+static bool write_content(int descriptor, const struct tmk_buffer *content)
+{
+    return write_all(descriptor, content->bytes, content->size, READER_PATIENCE_MS);
 }
 
 static bool close_after(int descriptor, bool written)
@@ -80,7 +80,7 @@ static bool close_after(int descriptor, bool written)
 static bool write_in_place(const char *path, const struct tmk_buffer *content)
 {
     int descriptor = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    return descriptor >= 0 && close_after(descriptor, write_all(descriptor, content));
+    return descriptor >= 0 && close_after(descriptor, write_content(descriptor, content));
 }
 
 static int folder_length(const char *path)
@@ -157,7 +157,8 @@ static bool write_atomically(const char *path, const struct stat *old,
         return false;
     if (old)
         fchmod(descriptor, old->st_mode & 0777);
-    bool written = write_all(descriptor, content) && (!fdatasync(descriptor) || errno == EINVAL);
+    bool written =
+        write_content(descriptor, content) && (!fdatasync(descriptor) || errno == EINVAL);
     if (close_after(descriptor, written) && move_into_place(temporary, path, replace))
         return true;
     int cause = errno;
@@ -189,9 +190,9 @@ static bool write_path(const char *path, const struct tmk_buffer *content, bool 
 bool tmk_write_file(const char *path, const struct tmk_buffer *content, bool replace,
                     char error[TMK_ERROR_SIZE])
 {
-    struct tmk_held_signals held = tmk_hold_signals();
+    struct held_signals held = hold_signals();
     bool written = write_path(path, content, replace);
-    tmk_release_signals(&held, written);
+    release_signals(&held, written);
     if (!written && (errno == ENXIO || errno == ETIMEDOUT))
         return tmk_fail(error, "cannot write %.380s: nothing is reading from it", path);
     return written || tmk_fail(error, "cannot write %.380s: %m", path);
@@ -199,10 +200,16 @@ bool tmk_write_file(const char *path, const struct tmk_buffer *content, bool rep
 
 bool tmk_write_stream(FILE *stream, const struct tmk_buffer *content)
 {
-    struct tmk_held_signals held = tmk_hold_signals();
+    struct held_signals held = hold_signals();
     bool written =
         !content->size || fwrite(content->bytes, 1, content->size, stream) == content->size;
     written = !fflush(stream) && written;
-    tmk_release_signals(&held, written);
+    release_signals(&held, written);
     return written;
+}
+
+void tmk_write_stderr(const char *text, size_t size)
+{
+    struct held_signals held = hold_signals();
+    release_signals(&held, write_all(STDERR_FILENO, text, size, STDERR_PATIENCE_MS));
 }

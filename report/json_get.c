@@ -1,6 +1,6 @@
 /* The getters of json_read.h. */
-#include "report/file.h"
 #include "report/json_read.h"
+#include "report/message.h"
 #include "report/text.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "report/json_read.h"
 
-#include "report/file.h"
+#include "report/message.h"
 
 #include <errno.h>
 #include <stdlib.h>

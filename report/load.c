@@ -1,7 +1,7 @@
 #include "report/load.h"
 
-#include "report/file.h"
 #include "report/lane.h"
+#include "report/message.h"
 #include "report/render.h"
 #include "report/save.h"
 

@@ -4,7 +4,8 @@ libreport_la_SOURCES += report/profile.h report/profile.c report/model.h report/
 	report/samples.c report/processes.c report/sockets.c report/detail.h report/detail.c report/pack.c
 # Containers, text and files.
 libreport_la_SOURCES += report/store.h report/store.c report/buffer.h report/buffer.c \
-	report/ranks.h report/ranks.c report/text.h report/text.c report/file.h report/file.c
+	report/ranks.h report/ranks.c report/text.h report/text.c report/file.h report/file.c \
+	report/message.h report/message.c
 # What is derived from a profile.
 libreport_la_SOURCES += report/view.h report/view.c report/derive.c report/hotspots.h \
 	report/hotspots.c report/roofline.h report/roofline.c report/ceilings.h report/ceilings.c
@@ -19,7 +20,7 @@ libreport_la_SOURCES += report/render.h report/grid.h report/grid.c report/table
 
 # What only the command needs stays out of the library that programs load.
 commands += report diff
-tool_sources += tools/report.c tools/profile_input.h tools/profile_input.c \
+tool_sources += tools/report.c tools/cli.h tools/cli.c \
 	tools/diff.c report/diff.h report/diff.c report/diff_table.c report/diff_data.c
 
 # The web page. Its files are compiled in, so the command needs nothing beside it.

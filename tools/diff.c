@@ -1,7 +1,7 @@
 /* `tallymark diff`: what changed between two runs. */
 #include "report/diff.h"
+#include "tools/cli.h"
 #include "tools/command.h"
-#include "tools/profile_input.h"
 
 #include <getopt.h>
 

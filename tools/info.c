@@ -3,8 +3,8 @@
 #include "component/machine.h"
 #include "component/perf/core.h"
 #include "report/text.h"
+#include "tools/cli.h"
 #include "tools/command.h"
-#include "tools/profile_input.h"
 #include "tools/record.h"
 
 #include <getopt.h>

@@ -2,8 +2,8 @@
 #include "component/groups/catalog.h"
 #include "component/source.h"
 #include "report/text.h"
+#include "tools/cli.h"
 #include "tools/command.h"
-#include "tools/profile_input.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -148,10 +148,7 @@ static void put_definitions(struct listing *listing, const char *name)
 static void take_notice(void *context, const char *text)
 {
     const struct listing *listing = context;
-    struct tmk_buffer line = {0};
-    tmk_put_prose(&line, text);
-    tmk_complain(listing->program, "%.*s", (int)line.size, line.bytes);
-    free(line.bytes);
+    tmk_complain(listing->program, "%s", text);
 }
 
 static int run(int argc, char **argv)

@@ -1,8 +1,7 @@
 /* `tallymark report`: shows a saved profile again, in any format. */
-#include "report/file.h"
 #include "report/html/html.h"
+#include "tools/cli.h"
 #include "tools/command.h"
-#include "tools/profile_input.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -9,6 +9,7 @@
 #include "markers/observer.h"
 #include "markers/output.h"
 #include "markers/process.h"
+#include "report/message.h"
 #include "report/recover.h"
 
 #include <errno.h>
@@ -179,8 +180,8 @@ static void tell_user(bool on_disk)
         if (tmk_node_first_rank(node) == 0)
             publish_node();
     } else if (!tmk_checkpoint_mark(self.folder, self.keeper.job.job, TMK_CHECKPOINT_LEFT)) {
-        tmk_checkpoint_say("rank %d %s. For the table: tallymark report %s", self.rank,
-                           self.how_it_left, tmk_host_output_path());
+        tmk_complain("tallymark", "rank %d %s. For the table: tallymark report %s", self.rank,
+                     self.how_it_left, tmk_host_output_path());
     }
 }
 

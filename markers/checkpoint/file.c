@@ -1,8 +1,5 @@
 #include "markers/checkpoint/file.h"
 
-#include "report/file.h"
-#include "report/text.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -13,21 +10,6 @@
 
 /* From this age on, a job's work is worth keeping through a failure of the node itself. */
 #define DURABLE_AFTER_NS UINT64_C(60000000000)
-
-void tmk_checkpoint_say(const char *format, ...)
-{
-    char text[PATH_MAX + TMK_ERROR_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    struct tmk_buffer line = {0};
-    tmk_put(&line, "tallymark: ");
-    tmk_put_prose(&line, text);
-    tmk_put_char(&line, '\n');
-    tmk_write_stream(stderr, &line);
-    free(line.bytes);
-}
 
 struct timespec tmk_checkpoint_deadline(int seconds_from_now)
 {

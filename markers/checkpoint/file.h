@@ -28,9 +28,6 @@ int tmk_checkpoint_mark(const char *folder, uint64_t job, enum tmk_checkpoint_ki
 void tmk_checkpoint_remove(const char *path);
 void tmk_checkpoint_discard(struct tmk_checkpoint_file *file);
 
-/* One line on standard error. */
-void tmk_checkpoint_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 uint64_t tmk_checkpoint_date_ns(void);
 struct timespec tmk_checkpoint_deadline(int seconds_from_now);
 

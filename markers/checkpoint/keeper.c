@@ -4,6 +4,7 @@
 #include "component/text.h"
 #include "markers/host.h"
 #include "markers/observer.h"
+#include "report/message.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -70,9 +71,10 @@ static void warn_once(struct tmk_keeper *keeper, int error)
     if (tmk_node_first_rank(&keeper->node) != 0 ||
         atomic_exchange(&keeper->node.state->warned, true))
         return;
-    tmk_checkpoint_say("cannot write checkpoints for %s: %s. If the job is killed, its figures may "
-                       "be lost.",
-                       tmk_host_output_path(), strerror(error));
+    tmk_complain("tallymark",
+                 "cannot write checkpoints for %s: %s. If the job is killed, its figures may "
+                 "be lost.",
+                 tmk_host_output_path(), strerror(error));
 }
 
 /* The first rank to wake leads. The time that it sets first keeps the others from leading

@@ -1,7 +1,7 @@
 /* `tallymark top`: the options, and the loop that samples and shows. */
 #include "tools/command.h"
 #include "component/clock.h"
-#include "tools/profile_input.h"
+#include "tools/cli.h"
 #include "tools/top/show.h"
 #include "tools/top/terminal.h"
 

@@ -1,13 +1,8 @@
-/* What `tallymark report` and `tallymark diff` share. Errors go to standard error, after `program`.
- */
-#ifndef TMK_PROFILE_INPUT_H
-#define TMK_PROFILE_INPUT_H
+/* The subcommands' arguments and output. Errors go to standard error, after `program`. */
+#ifndef TMK_CLI_H
+#define TMK_CLI_H
 
-#include "report/buffer.h"
-#include "report/profile.h"
-
-/* Returns false. */
-bool tmk_complain(const char *program, const char *format, ...) TMK_FORMAT_AT(2);
+#include "report/message.h"
 
 /* The index of `word` among `names`, in any letter case, or -1. */
 int tmk_choose(const char *program, const char *option, const char *word, const char *const *names,

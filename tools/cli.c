@@ -1,28 +1,12 @@
-#include "tools/profile_input.h"
+#include "tools/cli.h"
 
 #include "report/file.h"
 #include "report/recover.h"
 #include "report/render.h"
-#include "report/text.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-bool tmk_complain(const char *program, const char *format, ...)
-{
-    char message[2 * TMK_ERROR_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    /* A message may quote a damaged file. */
-    struct tmk_buffer visible = {0};
-    tmk_put_prose(&visible, message);
-    fprintf(stderr, "%s: %.*s\n", program, (int)visible.size, visible.bytes ? visible.bytes : "");
-    free(visible.bytes);
-    return false;
-}
 
 int tmk_choose(const char *program, const char *option, const char *word, const char *const *names,
                size_t count)
