@@ -1,7 +1,6 @@
 #include "component/clock.h"
 
 #include <pthread.h>
-#include <time.h>
 #if defined(__x86_64__)
 #include <cpuid.h>
 #endif
@@ -15,12 +14,7 @@ struct instant {
 bool tmk_clock_is_cycles;
 static struct instant origin;
 
-uint64_t tmk_monotonic_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
+uint64_t tmk_monotonic_ns(void) { return tmk_ns_on(CLOCK_MONOTONIC); }
 
 static bool cycle_counter_is_steady(void)
 {

@@ -4,13 +4,38 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 /* Chooses the clock. Call before anything else here; further calls do nothing. */
 void tmk_clock_start(void);
 
 extern __attribute__((visibility("hidden"))) bool tmk_clock_is_cycles;
 
+static inline uint64_t tmk_ns_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+static inline struct timespec tmk_timespec_of(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+}
+
+/* One of the kernel's clocks that cannot fail, such as CLOCK_REALTIME. */
+static inline uint64_t tmk_ns_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return tmk_ns_of(now);
+}
+
 uint64_t tmk_monotonic_ns(void);
+
+/* For the timed waits of POSIX threads. */
+static inline struct timespec tmk_deadline_in(unsigned seconds)
+{
+    return tmk_timespec_of(tmk_ns_on(CLOCK_REALTIME) + seconds * UINT64_C(1000000000));
+}
 
 static inline uint64_t tmk_cycles(void)
 {

@@ -2,6 +2,7 @@
  */
 #include "markers/checkpoint/checkpoint.h"
 
+#include "component/clock.h"
 #include "component/job.h"
 #include "markers/checkpoint/folder.h"
 #include "markers/checkpoint/keeper.h"
@@ -78,7 +79,7 @@ static void begin(int rank, int job_size)
     struct tmk_keeper *keeper = &self.keeper;
     const struct tmk_job *job = tmk_job();
     keeper->job = (struct tmk_checkpoint_header){
-        .job = job->id, .started_ns = tmk_checkpoint_date_ns(), .job_size = (uint64_t)job_size};
+        .job = job->id, .started_ns = tmk_ns_on(CLOCK_REALTIME), .job_size = (uint64_t)job_size};
     if (job_size == 1)
         keeper->job.job = tmk_key_mix(job->key + (uint64_t)getpid(), &keeper->job.started_ns,
                                       sizeof keeper->job.started_ns);

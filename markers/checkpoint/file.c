@@ -1,5 +1,7 @@
 #include "markers/checkpoint/file.h"
 
+#include "component/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -10,20 +12,6 @@
 
 /* From this age on, a job's work is worth keeping through a failure of the node itself. */
 #define DURABLE_AFTER_NS UINT64_C(60000000000)
-
-struct timespec tmk_checkpoint_deadline(int seconds_from_now)
-{
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += seconds_from_now;
-    return deadline;
-}
-
-uint64_t tmk_checkpoint_date_ns(void)
-{
-    struct timespec now = tmk_checkpoint_deadline(0);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 int tmk_checkpoint_put(int fd, const void *bytes, size_t size, uint64_t offset)
 {
@@ -79,7 +67,7 @@ int tmk_checkpoint_write(struct tmk_checkpoint_file *file, const char *folder,
 
     struct tmk_checkpoint_header header = *job;
     memcpy(header.magic, TMK_CHECKPOINT_MAGIC, sizeof header.magic);
-    header.written_ns = tmk_checkpoint_date_ns();
+    header.written_ns = tmk_ns_on(CLOCK_REALTIME);
     header.payload_size = payload->size;
     int error = write_whole(folder, unfinished, &header, payload->bytes);
 

@@ -5,8 +5,6 @@
 #include "report/buffer.h"
 #include "report/checkpoint.h"
 
-#include <time.h>
-
 /* The file that a node has on disk. */
 struct tmk_checkpoint_file {
     char path[PATH_MAX]; /* "" if it has none */
@@ -27,8 +25,5 @@ int tmk_checkpoint_mark(const char *folder, uint64_t job, enum tmk_checkpoint_ki
 /* Removes a file, and its folder with the last one. */
 void tmk_checkpoint_remove(const char *path);
 void tmk_checkpoint_discard(struct tmk_checkpoint_file *file);
-
-uint64_t tmk_checkpoint_date_ns(void);
-struct timespec tmk_checkpoint_deadline(int seconds_from_now);
 
 #endif

@@ -21,12 +21,7 @@ enum { STOP_PATIENCE_S = 10 };
 
 static _Atomic bool main_has_ended;
 
-static uint64_t thread_cpu_ns(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
-}
+static uint64_t thread_cpu_ns(void) { return tmk_ns_on(CLOCK_THREAD_CPUTIME_ID); }
 
 static bool program_has_threads(void)
 {
@@ -142,7 +137,7 @@ bool tmk_keeper_stop(struct tmk_keeper *keeper)
         return true;
     keeper->stopping = true;
     tmk_node_nudge(&keeper->node);
-    struct timespec deadline = tmk_checkpoint_deadline(STOP_PATIENCE_S);
+    struct timespec deadline = tmk_deadline_in(STOP_PATIENCE_S);
     /* When ours is the last thread, it is the one that runs the exit handlers. */
     keeper->running = !pthread_equal(keeper->thread, pthread_self()) &&
                       pthread_timedjoin_np(keeper->thread, NULL, &deadline);
@@ -158,7 +153,7 @@ void tmk_keeper_end_with(struct tmk_keeper *keeper, void (*errand)(void))
     sem_init(&keeper->errand_done, 0, 0);
     keeper->last_errand = errand;
     tmk_node_nudge(&keeper->node);
-    struct timespec deadline = tmk_checkpoint_deadline(STOP_PATIENCE_S);
+    struct timespec deadline = tmk_deadline_in(STOP_PATIENCE_S);
     while (sem_timedwait(&keeper->errand_done, &deadline) && errno == EINTR)
         continue;
 }

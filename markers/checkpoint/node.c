@@ -103,7 +103,7 @@ void tmk_node_close(struct tmk_node *node)
 
 static bool take(pthread_mutex_t *mutex)
 {
-    struct timespec deadline = tmk_checkpoint_deadline(LOCK_PATIENCE_S);
+    struct timespec deadline = tmk_deadline_in(LOCK_PATIENCE_S);
     int error = pthread_mutex_timedlock(mutex, &deadline);
     return !error || (error == EOWNERDEAD && !pthread_mutex_consistent(mutex));
 }
@@ -204,7 +204,7 @@ uint32_t tmk_node_bell(const struct tmk_node *node) { return node->pool->bell; }
 
 void tmk_node_sleep(const struct tmk_node *node, uint32_t bell, uint64_t deadline_ns)
 {
-    struct timespec deadline = {(time_t)(deadline_ns / 1000000000), deadline_ns % 1000000000};
+    struct timespec deadline = tmk_timespec_of(deadline_ns);
     syscall(SYS_futex, &node->pool->bell, FUTEX_WAIT_BITSET, bell, &deadline, NULL, own_bit(node));
 }
 

@@ -1,5 +1,6 @@
 /* Preloaded into every process under `tallymark run`. One with markers or MPI counts for itself and
  * hands its profile to the launcher; all others are left to the launcher's inherited counters. */
+#include "component/clock.h"
 #include "component/instrumented/modules.h"
 #include "markers/host.h"
 #include "markers/output.h"
@@ -12,19 +13,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static char receipt[PATH_MAX];
 static uint64_t began_ns, began_cpu_ns;
 static bool is_rank;
-
-static uint64_t nanoseconds(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 /* Whether the program itself, which comes first, names libtallymark among its libraries. */
 static int find_need(struct dl_phdr_info *object, size_t size, void *found)
@@ -62,7 +55,7 @@ static bool tell(enum tmk_message_kind kind, const char *path, const void *bytes
 {
     struct tmk_message message = {.kind = kind,
                                   .began_ns = began_ns,
-                                  .cpu_ns = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - began_cpu_ns,
+                                  .cpu_ns = tmk_ns_on(CLOCK_PROCESS_CPUTIME_ID) - began_cpu_ns,
                                   .size = size};
     snprintf(message.path, sizeof message.path, "%s", path ? path : "");
     int saved_errno = errno;
@@ -76,8 +69,8 @@ static void starting(void)
     const char *given = getenv(TMK_CHANNEL_VARIABLE);
     snprintf(receipt, sizeof receipt, "%s", given ? given : "");
     tell(TMK_MESSAGE_COUNTING, "", NULL, 0);
-    began_ns = nanoseconds(CLOCK_MONOTONIC);
-    began_cpu_ns = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+    began_ns = tmk_ns_on(CLOCK_MONOTONIC);
+    began_cpu_ns = tmk_ns_on(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 static void joined(void)

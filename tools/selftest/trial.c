@@ -87,8 +87,8 @@ static struct tmk_figure measure(struct bench *bench, size_t metric, void (*run)
 
 static void rest(const void *ns)
 {
-    uint64_t length = *(const uint64_t *)ns;
-    nanosleep(&(struct timespec){(time_t)(length / 1000000000), (long)(length % 1000000000)}, NULL);
+    struct timespec length = tmk_timespec_of(*(const uint64_t *)ns);
+    nanosleep(&length, NULL);
 }
 
 /* The controllers see the whole node, so what they count in an equally long rest is taken off. */

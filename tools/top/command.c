@@ -100,8 +100,7 @@ static bool wait_until(struct session *session, uint64_t deadline)
     for (uint64_t now; (now = tmk_monotonic_ns()) < deadline;) {
         struct pollfd sources[] = {{session->signals, POLLIN, 0},
                                    {session->terminal.reads_keys ? STDIN_FILENO : -1, POLLIN, 0}};
-        struct timespec wait = {(time_t)((deadline - now) / 1000000000),
-                                (long)((deadline - now) % 1000000000)};
+        struct timespec wait = tmk_timespec_of(deadline - now);
         if (ppoll(sources, 2, &wait, NULL) <= 0)
             continue;
         if ((sources[0].revents && !take_signal(session)) ||

@@ -1,10 +1,10 @@
 /* CSV and JSON lines, and the notes on what is missing. */
+#include "component/clock.h"
 #include "report/model.h"
 #include "report/text.h"
 #include "tools/top/show.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 static void add_gap(struct tmk_top_gaps *gaps, const char *reason, int column)
 {
@@ -50,12 +50,7 @@ void tmk_top_put_cpus(struct tmk_buffer *out, const struct tmk_top_row *row)
     free(list);
 }
 
-static double unix_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
+static double unix_time(void) { return (double)tmk_ns_on(CLOCK_REALTIME) / 1e9; }
 
 static void put_marks(struct tmk_buffer *out, unsigned marks, const char *quote,
                       const char *between)

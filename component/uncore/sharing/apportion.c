@@ -1,4 +1,5 @@
 /* Decides whose an epoch's gains are. Every count of a socket in use goes to some account. */
+#include "component/clock.h"
 #include "component/uncore/sharing/ledger.h"
 
 struct epoch {
@@ -26,7 +27,7 @@ static bool slept(const struct epoch *epoch, struct tmk_account *account)
     if (TMK_GET(account->seat) != epoch->sharing->seat || clock_gettime(account->cpu_clock, &used))
         return false;
     uint64_t before = account->cpu_ns;
-    account->cpu_ns = (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+    account->cpu_ns = tmk_ns_of(used);
     return account->cpu_ns - before <
            tmk_scale(epoch->ticks, 1000000, epoch->sharing->ticks_per_ms) / 100;
 }
