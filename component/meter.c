@@ -91,7 +91,7 @@ static struct tmk_figure best_figure(const struct tmk_meter *meter, const char *
                 ? tmk_figure_ratio(best_figure(meter, metric->numerator, false, &operand),
                                    best_figure(meter, metric->denominator, false, &operand),
                                    metric->factor)
-                : tmk_reader_evaluate(meter->reader, i, meter->totals);
+                : tmk_meter_total(meter, i);
         bool alike = !figure.reason == !best.reason;
         if (!*chosen || (alike ? rank_of(metric) < rank_of(*chosen) : !figure.reason)) {
             best = figure;

@@ -19,6 +19,12 @@ void tmk_meter_close(struct tmk_meter *meter, bool forked);
 void tmk_meter_advance(struct tmk_meter *meter, bool on_opening_thread, bool add);
 void tmk_meter_clear(struct tmk_meter *meter);
 
+/* The total of one of the plan's weighted sums. */
+static inline struct tmk_figure tmk_meter_total(const struct tmk_meter *meter, size_t metric)
+{
+    return tmk_reader_evaluate(meter->reader, metric, meter->totals);
+}
+
 /* The total of a metric, or a ratio of totals, from the best origin that has one. If `metric` is
  * not NULL it receives that origin's metric, or NULL if the plan has none of that name. */
 struct tmk_figure tmk_meter_figure(const struct tmk_meter *meter, const char *name,

@@ -1,6 +1,7 @@
 /* `tallymark info`: what this machine can measure, and for the rest why not. */
 #include "component/clock.h"
 #include "component/machine.h"
+#include "component/meter.h"
 #include "component/perf/core.h"
 #include "report/text.h"
 #include "tools/cli.h"
@@ -66,12 +67,11 @@ static void put_trial(struct sheet *sheet, const char *label, const char *events
 {
     const struct tmk_target target = {.kind = TMK_TARGET_SELF};
     struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, NULL, NULL);
-    struct tmk_reader *reader = plan ? tmk_reader_open(plan, target) : NULL;
-    uint64_t *nothing = reader ? calloc(tmk_plan_width(plan) + 1, sizeof *nothing) : NULL;
-    sheet->out.failed |= !nothing;
-    if (nothing) {
+    struct tmk_meter *meter = plan ? tmk_meter_open(plan, target) : NULL;
+    sheet->out.failed |= !meter;
+    if (meter) {
         const struct tmk_metric *metric = tmk_plan_metric(plan, 0);
-        struct tmk_figure figure = tmk_reader_evaluate(reader, 0, nothing);
+        struct tmk_figure figure = tmk_meter_total(meter, 0);
         char text[TMK_REASON_SIZE];
         snprintf(text, sizeof text, "%s%s", detail ? detail : metric->description,
                  figure.doubts & TMK_DOUBT_LOWER_BOUND   ? " (a lower bound)"
@@ -80,8 +80,7 @@ static void put_trial(struct sheet *sheet, const char *label, const char *events
                                                          : "");
         put_verdict(sheet, label, figure.reason, text);
     }
-    free(nothing);
-    tmk_reader_close(reader);
+    tmk_meter_close(meter, false);
     tmk_plan_free(plan);
 }
 

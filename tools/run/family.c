@@ -1,6 +1,6 @@
 #include "tools/run/family.h"
 
-#include "component/clock.h"
+#include "component/meter.h"
 #include "component/pool.h"
 #include "component/source.h"
 #include "markers/columns.h"
@@ -10,8 +10,7 @@
 
 struct counters {
     struct tmk_plan *plan;
-    struct tmk_reader *reader;
-    uint64_t *first, *latest;
+    struct tmk_meter *meter;
 };
 
 struct tmk_family {
@@ -43,32 +42,16 @@ static void keep_notice(void *context, const char *text)
 static bool open_counters(struct tmk_family *family, struct counters *counters, const char *events,
                           pid_t root)
 {
-    if (!(counters->plan = tmk_plan_new(events, TMK_PLAN_TOTALS, keep_notice, family)))
-        return false;
-    size_t width = tmk_plan_width(counters->plan);
-    counters->reader =
-        tmk_reader_open(counters->plan, (struct tmk_target){.kind = TMK_TARGET_FAMILY, .id = root});
-    counters->first = tmk_pool_take(&family->pool, (2 * width + 1) * sizeof *counters->first);
-    if (!counters->reader || !counters->first)
-        return false;
-    counters->latest = counters->first + width;
-    tmk_reader_peek(counters->reader, counters->first);
-    return true;
-}
-
-static const uint64_t *differences_so_far(struct counters *counters)
-{
-    tmk_reader_peek(counters->reader, counters->latest);
-    for (size_t i = 0; i < tmk_plan_width(counters->plan); i++)
-        counters->latest[i] -= counters->first[i];
-    return counters->latest;
+    struct tmk_target target = {.kind = TMK_TARGET_FAMILY, .id = root};
+    counters->plan = tmk_plan_new(events, TMK_PLAN_TOTALS, keep_notice, family);
+    counters->meter = counters->plan ? tmk_meter_open(counters->plan, target) : NULL;
+    return counters->meter;
 }
 
 static void close_counters(struct counters *counters)
 {
-    tmk_reader_close(counters->reader);
-    if (counters->plan)
-        tmk_plan_free(counters->plan);
+    tmk_meter_close(counters->meter, false);
+    tmk_plan_free(counters->plan);
 }
 
 static bool pauses(const struct tmk_plan *plan, size_t index)
@@ -85,7 +68,6 @@ struct tmk_family *tmk_family_open(const char *events, pid_t root)
     struct tmk_family *family = calloc(1, sizeof *family);
     if (!family)
         return NULL;
-    tmk_clock_start();
     family->notices_end = &family->notices;
     bool is_open = open_counters(family, &family->asked, events, root);
     size_t count = is_open ? tmk_plan_metric_count(family->asked.plan) : 0;
@@ -112,25 +94,26 @@ void tmk_family_close(struct tmk_family *family)
 
 static double cpu_ns_so_far(struct tmk_family *family)
 {
-    return tmk_reader_evaluate(family->clock.reader, 0, differences_so_far(&family->clock)).value;
+    tmk_meter_advance(family->clock.meter, true, true);
+    return tmk_meter_total(family->clock.meter, 0).value;
 }
 
 void tmk_family_step_aside(struct tmk_family *family)
 {
-    if (family->aside_for++ > 0 || !family->clock.reader)
+    if (family->aside_for++ > 0 || !family->clock.meter)
         return;
     family->has_stepped_aside = true;
-    tmk_reader_pause(family->asked.reader, true);
+    tmk_reader_pause(family->asked.meter->reader, true);
     family->clock_when_aside = cpu_ns_so_far(family);
 }
 
 static void resume(struct tmk_family *family)
 {
     family->aside_for = 0;
-    if (!family->clock.reader)
+    if (!family->clock.meter)
         return;
     family->missed_ns += cpu_ns_so_far(family) - family->clock_when_aside;
-    tmk_reader_pause(family->asked.reader, false);
+    tmk_reader_pause(family->asked.meter->reader, false);
 }
 
 static void add_value(struct tmk_value *sum, struct tmk_value more)
@@ -192,7 +175,9 @@ struct tmk_profile *tmk_family_profile(struct tmk_family *family, uint64_t ns)
         return NULL;
     if (family->aside_for > 0)
         resume(family);
-    tmk_evaluate_columns(plan, family->asked.reader, differences_so_far(&family->asked), values);
+    struct tmk_meter *meter = family->asked.meter;
+    tmk_meter_advance(meter, true, true);
+    tmk_evaluate_columns(plan, meter->reader, meter->totals, values);
     for (size_t i = 0; i < count; i++)
         complete(family, i, &values[i]);
     for (const struct notice *notice = family->notices; notice; notice = notice->next)

@@ -1,7 +1,7 @@
 #include "tools/selftest/trial.h"
 
 #include "component/clock.h"
-#include "component/reader.h"
+#include "component/meter.h"
 #include "component/text.h"
 #include "tools/command.h"
 
@@ -19,9 +19,7 @@ static const double estimate_tolerance = 0.25, least_lower_bound = 0.25;
 
 struct bench {
     struct tmk_plan *plan;
-    struct tmk_reader *reader;
-    size_t width;
-    uint64_t *words, *steps;
+    struct tmk_meter *meter;
 };
 
 static struct bench open_bench(const char *metric)
@@ -29,21 +27,15 @@ static struct bench open_bench(const char *metric)
     char events[64];
     snprintf(events, sizeof events, "%s:*", metric);
     struct bench bench = {.plan = tmk_plan_new(events, TMK_PLAN_TOTALS, NULL, NULL)};
-    if (bench.plan) {
-        bench.width = tmk_plan_width(bench.plan);
-        bench.reader = tmk_reader_open(bench.plan, (struct tmk_target){.kind = TMK_TARGET_SELF});
-        bench.words = calloc(2 * bench.width + 1, sizeof *bench.words);
-    }
-    if (!bench.reader || !bench.words)
+    if (!bench.plan ||
+        !(bench.meter = tmk_meter_open(bench.plan, (struct tmk_target){.kind = TMK_TARGET_SELF})))
         errx(TMK_EXIT_TROUBLE, "out of memory");
-    bench.steps = bench.words + bench.width;
     return bench;
 }
 
 static void close_bench(struct bench *bench)
 {
-    free(bench->words);
-    tmk_reader_close(bench->reader);
+    tmk_meter_close(bench->meter, false);
     tmk_plan_free(bench->plan);
 }
 
@@ -76,13 +68,11 @@ bool tmk_trial_is_possible(const char *name)
 static struct tmk_figure measure(struct bench *bench, size_t metric, void (*run)(const void *),
                                  const void *context)
 {
-    tmk_reader_read(bench->reader, tmk_clock_now(), TMK_PLACE_OUTSIDE, bench->words);
-    memcpy(bench->steps, bench->words, bench->width * sizeof *bench->words);
+    tmk_meter_clear(bench->meter);
+    tmk_meter_advance(bench->meter, true, false);
     run(context);
-    tmk_reader_read(bench->reader, tmk_clock_now(), TMK_PLACE_OUTSIDE, bench->words);
-    for (size_t i = 0; i < bench->width; i++)
-        bench->steps[i] = bench->words[i] - bench->steps[i];
-    return tmk_reader_evaluate(bench->reader, metric, bench->steps);
+    tmk_meter_advance(bench->meter, true, true);
+    return tmk_meter_total(bench->meter, metric);
 }
 
 static void rest(const void *ns)
