@@ -1,5 +1,7 @@
 #include "component/job.h"
 
+#include "component/count_of.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
@@ -10,8 +12,6 @@
 #include <sys/socket.h>
 #include <sys/utsname.h>
 #include <unistd.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 struct launcher {
     const char *sign; /* set by this launcher, and by none that it may run inside */
@@ -111,7 +111,7 @@ static void choose_name(const struct launcher *launcher)
     static const char *const batch_ids[] = {"SLURM_JOB_ID", "FLUX_JOB_ID", "PBS_JOBID",
                                             "LSB_JOBID"};
     const char *batch = "";
-    for (size_t i = 0; i < COUNT(batch_ids) && !*batch; i++)
+    for (size_t i = 0; i < TMK_COUNT_OF(batch_ids) && !*batch; i++)
         batch = text_of(batch_ids[i]);
     char step[16] = "";
     if (launcher == &launchers[SLURM])
@@ -132,7 +132,7 @@ static void ask_launcher(const struct launcher *launcher)
         job.size = 0;
     job.local_size = launcher == &launchers[SLURM] ? listed_count(text_of("SLURM_GTIDS"))
                                                    : number_of(launcher->local_size, 0);
-    for (size_t i = 0; i < COUNT(launcher->identity); i++)
+    for (size_t i = 0; i < TMK_COUNT_OF(launcher->identity); i++)
         mix_text(&job.id, text_of(launcher->identity[i]));
 
     pid_t proxy = launcher == &launchers[HYDRA] || launcher == &launchers[PMI] ? pmi_proxy() : 0;
@@ -149,7 +149,7 @@ static void identify(void)
 {
     int saved_errno = errno;
     const struct launcher *launcher = NULL;
-    for (size_t i = 0; i < COUNT(launchers) && !launcher; i++)
+    for (size_t i = 0; i < TMK_COUNT_OF(launchers) && !launcher; i++)
         if (*text_of(launchers[i].sign))
             launcher = &launchers[i];
     if (launcher)

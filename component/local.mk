@@ -1,5 +1,5 @@
 libcomponent_la_SOURCES += component/clock.c component/clock.h component/hot_path.h component/text.c component/text.h \
-	component/pool.c component/pool.h component/descriptors.c component/descriptors.h \
+	component/count_of.h component/pool.c component/pool.h component/descriptors.c component/descriptors.h \
 	component/machine.c component/machine.h component/topology.c component/meter.c component/meter.h \
 	component/source.h component/sources.c \
 	component/plan.c component/plan.h component/planning.h component/choose.c \

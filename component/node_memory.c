@@ -42,13 +42,6 @@ static ino_t inode_of(int fd)
     return fstat(fd, &status) ? 0 : status.st_ino;
 }
 
-static bool peer_is_us(int connection)
-{
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    return !getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) && peer.uid == geteuid();
-}
-
 /* Each message says how many descriptors the whole hand-over has besides the first two. */
 static bool send_batch(int connection, const int *fds, size_t count, uint64_t total)
 {
@@ -58,7 +51,7 @@ static bool send_batch(int connection, const int *fds, size_t count, uint64_t to
 static void admit(const struct holding *holding, int connection)
 {
     size_t total = holding->memory.descriptor_count;
-    bool sent = peer_is_us(connection) &&
+    bool sent = tmk_peer_is_own_user(connection) &&
                 send_batch(connection, (int[]){holding->file, holding->listener}, 2, total);
     for (size_t done = 0; sent && done < total; done += TMK_MAX_RIGHTS)
         sent = send_batch(connection, holding->memory.descriptors + done,
@@ -172,10 +165,10 @@ static enum outcome receive_all(struct holding *holding, int connection, uint64_
 /* Ends with the listener alone, for the maker, or with everything that a holder sent. */
 static enum outcome knock(struct holding *holding, uint64_t key, uint64_t deadline)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1,
-                          "tallymark/%u/%016" PRIx64, (unsigned)geteuid(), key);
-    socklen_t size = offsetof(struct sockaddr_un, sun_path) + 1 + length;
+    char name[64];
+    snprintf(name, sizeof name, "tallymark/%u/%016" PRIx64, (unsigned)geteuid(), key);
+    struct sockaddr_un address;
+    socklen_t size = tmk_abstract_address(name, &address);
     int fd = socket(AF_UNIX, SOCKET_TYPE, 0);
     if (fd < 0)
         return NO_ROOM;
@@ -187,7 +180,7 @@ static enum outcome knock(struct holding *holding, uint64_t key, uint64_t deadli
     if (errno != EADDRINUSE)
         outcome = FOREIGN;
     else if (!connect(fd, (struct sockaddr *)&address, size))
-        outcome = peer_is_us(fd) ? receive_all(holding, fd, deadline) : FOREIGN;
+        outcome = tmk_peer_is_own_user(fd) ? receive_all(holding, fd, deadline) : FOREIGN;
     close(fd);
     return outcome;
 }

@@ -4,13 +4,30 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stddef.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 union rights {
     struct cmsghdr header;
     char space[CMSG_SPACE(TMK_MAX_RIGHTS * sizeof(int))];
 };
+
+socklen_t tmk_abstract_address(const char *name, struct sockaddr_un *address)
+{
+    size_t length = strnlen(name, sizeof address->sun_path - 1);
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    memcpy(address->sun_path + 1, name, length);
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
+}
+
+bool tmk_peer_is_own_user(int connection)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return !getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) && peer.uid == geteuid();
+}
 
 bool tmk_rights_send(int connection, const void *bytes, size_t size, const int *fds, size_t count)
 {

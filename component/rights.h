@@ -1,13 +1,20 @@
-/* Messages with descriptors on Unix sockets. Nothing here waits past its deadline, raises SIGPIPE
- * or allocates. */
+/* Unix sockets, and messages with descriptors on them. Nothing here waits past its deadline, raises
+ * SIGPIPE or allocates. */
 #ifndef TMK_RIGHTS_H
 #define TMK_RIGHTS_H
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/socket.h>
 #include <sys/types.h>
+#include <sys/un.h>
 
 enum { TMK_MAX_RIGHTS = 253 }; /* the kernel's limit for one message */
+
+/* An address with no file behind it; returns its length. Such a socket has no permissions, so both
+ * ends must ask who the other is. */
+socklen_t tmk_abstract_address(const char *name, struct sockaddr_un *address);
+bool tmk_peer_is_own_user(int connection);
 
 bool tmk_rights_send(int connection, const void *bytes, size_t size, const int *fds, size_t count);
 

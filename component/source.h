@@ -54,6 +54,9 @@ struct tmk_source {
     void (*close)(void *state, bool forked);
 };
 
+/* The `read` of a part whose words stay at rest. */
+void tmk_read_nothing(void *state, uint64_t now, uint64_t place, uint64_t *words);
+
 /* Every source, in rising order; ends with NULL. */
 const struct tmk_source *const *tmk_sources(void);
 

@@ -37,3 +37,8 @@ void tmk_list_events(tmk_event_fn *each, void *context)
         if ((*source)->list)
             (*source)->list(each, context);
 }
+
+void tmk_read_nothing(void *state, uint64_t now, uint64_t place, uint64_t *words)
+{
+    (void)state, (void)now, (void)place, (void)words;
+}

@@ -3,6 +3,8 @@
  * and subtracted at the first ancestor that counts the thread anyway. */
 #include "markers/sums.h"
 
+#include "report/store.h"
+
 #include <stdlib.h>
 
 enum layer { FIXED, RISING, LAYERS };
@@ -29,34 +31,13 @@ static size_t count_of(const struct tmk_sums *sums)
     return (sums->stride - sizeof(struct tmk_sum)) / sizeof(uint64_t);
 }
 
-static bool grow_zeroed(void *pointer_to_array, size_t old_size, size_t new_size)
-{
-    char *larger;
-    memcpy(&larger, pointer_to_array, sizeof larger);
-    if (!(larger = realloc(larger, new_size)))
-        return false;
-    memset(larger + old_size, 0, new_size - old_size);
-    memcpy(pointer_to_array, &larger, sizeof larger);
-    return true;
-}
-
 static bool make_room(struct tmk_sums *sums, const struct tmk_path *path)
 {
-    if (path->id >= id_count) {
-        size_t count = 2 * (size_t)path->id + 64;
-        if (!grow_zeroed(&entry_by_id, id_count * sizeof *entry_by_id, count * sizeof *entry_by_id))
-            return false;
-        id_count = count;
-    }
-    if (sums->count + path->depth < sums->capacity)
-        return true;
-    size_t old = sums->capacity, capacity = 2 * old + path->depth + 4, both = LAYERS * sums->stride;
-    if (!grow_zeroed(&sums->entries, old * sizeof *sums->entries,
-                     capacity * sizeof *sums->entries) ||
-        !grow_zeroed(&sums->amounts, old * both, capacity * both))
-        return false;
-    sums->capacity = capacity;
-    return true;
+    size_t count = sums->count + path->depth + 1;
+    return TMK_RESERVE(entry_by_id, id_count, path->id + 1) &&
+           TMK_RESERVE(sums->entries, sums->capacity, count) &&
+           (count <= sums->amount_capacity ||
+            tmk_grow(&sums->amounts, &sums->amount_capacity, count, LAYERS * sums->stride));
 }
 
 /* Adds the path's missing ancestors too, top down, in a loop: thread stacks may be small. */

@@ -20,8 +20,9 @@ struct tmk_path_sum {
 
 struct tmk_sums {
     struct tmk_path_sum *entries; /* the root first, then in order of first use */
-    size_t count, capacity, stride;
+    size_t count, capacity;
     char *amounts;
+    size_t amount_capacity, stride;
 };
 
 /* Under the lock of threads.h. False when memory runs out; free the sums either way. */

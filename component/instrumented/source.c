@@ -156,18 +156,13 @@ static void read_counts(void *opaque, uint64_t now, uint64_t place, uint64_t *wo
     fill(state, now, words);
 }
 
-static void read_nothing(void *state, uint64_t now, uint64_t place, uint64_t *words)
-{
-    (void)state, (void)now, (void)place, (void)words;
-}
-
 static bool open_counts(void *layout, struct tmk_target target, struct tmk_reader_part *part)
 {
     struct state *state = part->state = calloc(1, sizeof *state);
     if (!state)
         return false;
     state->words = layout;
-    part->read = read_nothing;
+    part->read = tmk_read_nothing;
     if (target.kind != TMK_TARGET_SELF)
         return true;
     state->thread = tmk_start_counting();

@@ -1,5 +1,6 @@
 #include "component/papi/catalog.h"
 
+#include "component/count_of.h"
 #include "component/papi/claim.h"
 #include "component/pool.h"
 #include "component/source.h"
@@ -10,8 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 enum { NAME_SIZE = 512, NO_QUALIFIER = -1 };
 
@@ -97,7 +96,7 @@ static const char *whole_unit(const char *unit, double *factor)
     } conversions[] = {{"", "events", 1},     {"B", "bytes", 1},   {"MiB", "bytes", 1 << 20},
                        {"joules", "nJ", 1e9}, {"J", "nJ", 1e9},    {"seconds", "ns", 1e9},
                        {"s", "ns", 1e9},      {"msec", "ns", 1e6}, {"KiB", "bytes", 1 << 10}};
-    for (size_t i = 0; i < COUNT(conversions); i++) {
+    for (size_t i = 0; i < TMK_COUNT_OF(conversions); i++) {
         if (strcasecmp(unit, conversions[i].from) == 0) {
             *factor = conversions[i].factor;
             return conversions[i].to;
@@ -140,7 +139,7 @@ static void enter(void)
     pthread_mutex_lock(&lock);
     if (listed_count > 0)
         return;
-    for (const struct sum *sum = sums; sum != sums + COUNT(sums); sum++)
+    for (const struct sum *sum = sums; sum != sums + TMK_COUNT_OF(sums); sum++)
         add((struct entry){.shown = {sum->name, sum->unit, sum->description},
                            .sum = sum,
                            .spelling = "",
@@ -325,7 +324,8 @@ int tmk_papi_next_qualifier(int code)
         return leave(TALLYMARK_NO_EVENT);
     int plain = entries[code]->qualifier == NO_QUALIFIER ? code : entries[code]->plain_code;
     int next = entries[code]->qualifier + 1;
-    for (; plain < listed_count && counts_in_boxes(entries[plain]) && next < (int)COUNT(qualifiers);
+    for (; plain < listed_count && counts_in_boxes(entries[plain]) &&
+           next < (int)TMK_COUNT_OF(qualifiers);
          next++) {
         char name[NAME_SIZE];
         snprintf(name, sizeof name, "%s%s", entries[plain]->shown.name, qualifiers[next].suffix);

@@ -1,10 +1,10 @@
 #include "component/pci/events.h"
 
+#include "component/count_of.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* From Intel's perfmon lists. For each counter, the first kind of box that the node has is used.
  * Ice Lake's channels are not in PCI space, so its mesh-to-memory boxes stand in for them. */
@@ -39,7 +39,7 @@ static bool set_field(uint64_t *config, uint64_t bits, uint64_t value)
 
 static bool apply_alias(const char *alias, struct tmk_pci_event *event)
 {
-    for (size_t i = 0; i < COUNT(named); i++) {
+    for (size_t i = 0; i < TMK_COUNT_OF(named); i++) {
         if (named[i].alias && !strcmp(named[i].alias, alias) &&
             !strcmp(named[i].kind, event->kind->name)) {
             event->config = named[i].config;
@@ -61,7 +61,7 @@ static bool apply_term(char *term, struct tmk_pci_event *event, char reason[TMK_
         return true;
     if (term && !tmk_parse_unsigned(term = tmk_trim(term), &value))
         return tmk_refuse(reason, "the value '%s' of %s is not a number", term, name);
-    for (size_t i = 0; i < COUNT(fields); i++) {
+    for (size_t i = 0; i < TMK_COUNT_OF(fields); i++) {
         if (strcmp(fields[i].name, name) != 0)
             continue;
         uint64_t allowed = event->kind->config_bits;
@@ -126,7 +126,7 @@ enum tmk_reach tmk_pci_choose(const struct tmk_pci_node *node,
     *event = (struct tmk_pci_event){.box = request->box};
     if (request->counter == TMK_BOX_RAW)
         choose_by_pmu(node, request->pmu, event);
-    for (size_t i = 0; i < COUNT(named) && !event->kind; i++) {
+    for (size_t i = 0; i < TMK_COUNT_OF(named) && !event->kind; i++) {
         if (named[i].counter == request->counter &&
             (event->kind = find_kind(node, named[i].kind))) {
             event->config = named[i].config & event->kind->config_bits;

@@ -36,8 +36,6 @@ static inline uint32_t tmk_page_lock(const struct perf_event_mmap_page *page)
     return lock;
 }
 
-static inline uint64_t tmk_larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
-
 /* The owner's words are not the kernel's own to the nanosecond, so it publishes them as a floor
  * below which no later reading, on any thread, may fall. */
 static inline uint64_t tmk_publish(_Atomic uint64_t *floor, uint64_t value)

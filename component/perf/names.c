@@ -1,5 +1,6 @@
 #include "component/perf/names.h"
 
+#include "component/count_of.h"
 #include "component/perf/open.h"
 #include "component/perf/pfm.h"
 
@@ -9,7 +10,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define SOFTWARE(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
 #define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
 
@@ -47,7 +47,7 @@ static const char *const caches[] = {"L1-dcache", "L1-icache", "LLC", "dTLB",
                                      "iTLB",      "branch",    "node"};
 static const char *const accesses[][2] = {
     {"loads", "load-misses"}, {"stores", "store-misses"}, {"prefetches", "prefetch-misses"}};
-enum { CACHE_EVENTS = COUNT(caches) * COUNT(accesses) * 2, NAME_SIZE = 512 };
+enum { CACHE_EVENTS = TMK_COUNT_OF(caches) * TMK_COUNT_OF(accesses) * 2, NAME_SIZE = 512 };
 
 static uint64_t cache_event(size_t index, char name[NAME_SIZE])
 {
@@ -66,7 +66,7 @@ static bool select_event(struct tmk_perf_event *event, uint32_t type, uint64_t c
 static bool encode_generic(const char *name, struct tmk_perf_event *event)
 {
     char cache_name[NAME_SIZE];
-    for (const struct generic *known = generics; known < generics + COUNT(generics); known++)
+    for (const struct generic *known = generics; known < generics + TMK_COUNT_OF(generics); known++)
         if (!strcasecmp(name, known->name) ||
             (known->other_name && !strcasecmp(name, known->other_name))) {
             event->description = known->description;
@@ -254,7 +254,7 @@ const struct tmk_perf_event *tmk_perf_event_of(const struct tmk_counter *counter
 
 static void list_type(uint32_t type, tmk_event_fn *each, void *context)
 {
-    for (const struct generic *known = generics; known < generics + COUNT(generics); known++)
+    for (const struct generic *known = generics; known < generics + TMK_COUNT_OF(generics); known++)
         if (known->type == type)
             each(context, known->name, strstr(known->name, "-clock") ? "ns" : "",
                  known->description);

@@ -1,6 +1,7 @@
 #include "markers/checkpoint/schedule.h"
 
 #include "component/text.h"
+#include "report/store.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -51,27 +52,27 @@ bool tmk_parse_seconds(const char *text, uint64_t *ns)
     return false;
 }
 
-static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
-static uint64_t most(uint64_t a, uint64_t b) { return a > b ? a : b; }
-
 uint64_t tmk_schedule_first(const struct tmk_schedule *schedule)
 {
     if (schedule->may_join_job)
-        return schedule->interval_ns ? least(schedule->interval_ns, BEFORE_MPI_NS) : BEFORE_MPI_NS;
+        return schedule->interval_ns ? TMK_MIN(schedule->interval_ns, BEFORE_MPI_NS)
+                                     : BEFORE_MPI_NS;
     uint64_t stagger = (uint64_t)(schedule->phase * (double)((schedule->nodes - 1) * PER_NODE_NS));
-    return (schedule->interval_ns ? least(schedule->interval_ns, FIRST_NS) : FIRST_NS) + stagger;
+    return (schedule->interval_ns ? TMK_MIN(schedule->interval_ns, FIRST_NS) : FIRST_NS) + stagger;
 }
 
 /* One dear checkpoint, such as the first with its discovery of the machine, leaves no long gap. */
 uint64_t tmk_schedule_usual_cost(uint64_t previous_ns, uint64_t latest_ns)
 {
-    return least(previous_ns ? previous_ns : TYPICAL_COST_NS, latest_ns);
+    uint64_t before_ns = previous_ns ? previous_ns : TYPICAL_COST_NS;
+    return TMK_MIN(before_ns, latest_ns);
 }
 
 uint64_t tmk_schedule_next(const struct tmk_schedule *schedule, uint64_t age_ns, uint64_t cost_ns)
 {
     if (schedule->interval_ns)
         return schedule->interval_ns;
-    return most(least(age_ns / AGE_SHARE, USUAL_NS),
-                most(cost_ns * COST_SHARE, schedule->nodes * PER_NODE_NS));
+    uint64_t by_age = TMK_MIN(age_ns / AGE_SHARE, USUAL_NS);
+    uint64_t by_cost = TMK_MAX(cost_ns * COST_SHARE, schedule->nodes * PER_NODE_NS);
+    return TMK_MAX(by_age, by_cost);
 }

@@ -1,8 +1,9 @@
 #include "tools/run/channel.h"
 
+#include "component/rights.h"
+
 #include <errno.h>
 #include <stddef.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -15,9 +16,7 @@ enum { NOTICE_SECONDS = 2, PROFILE_SECONDS = 60 };
 static socklen_t address_of(const char *receipt, struct sockaddr_un *address)
 {
     const char *slash = strrchr(receipt, '/');
-    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "%s", slash ? slash : receipt);
-    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(address->sun_path + 1));
+    return tmk_abstract_address(slash ? slash : receipt, address);
 }
 
 static void limit_waits(int connection, int seconds)
@@ -25,15 +24,6 @@ static void limit_waits(int connection, int seconds)
     struct timeval limit = {.tv_sec = seconds};
     setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
     setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
-}
-
-/* An abstract socket has no permissions. */
-static bool is_own_user(int connection)
-{
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-           peer.uid == geteuid();
 }
 
 static bool transfer(int connection, void *bytes, size_t size, bool outwards)
@@ -58,7 +48,8 @@ bool tmk_channel_send(const char *receipt, const struct tmk_message *message, co
         return false;
     limit_waits(connection, message->size ? PROFILE_SECONDS : NOTICE_SECONDS);
     char answer = 0;
-    if (connect(connection, (struct sockaddr *)&address, length) == 0 && is_own_user(connection) &&
+    if (connect(connection, (struct sockaddr *)&address, length) == 0 &&
+        tmk_peer_is_own_user(connection) &&
         transfer(connection, (void *)message, sizeof *message, true) &&
         transfer(connection, (void *)bytes, message->size, true))
         transfer(connection, &answer, 1, false);
@@ -86,7 +77,7 @@ void tmk_channel_receive(int listener, tmk_message_fn *handle, void *context)
     limit_waits(connection, NOTICE_SECONDS);
     struct tmk_message message;
     void *bytes = NULL;
-    if (is_own_user(connection) && transfer(connection, &message, sizeof message, false) &&
+    if (tmk_peer_is_own_user(connection) && transfer(connection, &message, sizeof message, false) &&
         message.size < SIZE_MAX && (bytes = malloc(message.size + 1)) &&
         transfer(connection, bytes, message.size, false)) {
         message.path[sizeof message.path - 1] = '\0';

@@ -57,8 +57,6 @@ struct sharer {
     struct tmk_account spare; /* stands in when the ledger has no room */
 };
 
-static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
-
 static uint16_t *visit_of(struct sharer *sharer, uint64_t place)
 {
     return &sharer->visits[place * 0x9e3779b97f4a7c15 >> (64 - MEMORY_BITS)];
@@ -81,7 +79,7 @@ static uint64_t expected_length(struct sharer *sharer, uint64_t place)
 /* A long visit fades slowly, so a region that is long only now and then still gets sharp edges. */
 static void remember_length(struct sharer *sharer, uint64_t place, uint64_t length)
 {
-    length = larger(length, expected_length(sharer, place) / 2);
+    length = tmk_larger(length, expected_length(sharer, place) / 2);
     unsigned bits = length < sharer->short_ticks ? 0 : 63 - __builtin_clzll(length | 1);
     *visit_of(sharer, place) = short_visit(place) | bits;
 }
@@ -95,8 +93,8 @@ static bool is_routine(struct sharer *sharer, uint64_t place, uint64_t now)
 
 static uint64_t period_of(const struct tmk_sharing *sharing)
 {
-    return larger(TMK_ROUTINE_PAYBACK * TMK_GET(sharing->ledger->cost),
-                  sharing->ticks_per_ms / MOST_PERIODS_PER_MS);
+    return tmk_larger(TMK_ROUTINE_PAYBACK * TMK_GET(sharing->ledger->cost),
+                      sharing->ticks_per_ms / MOST_PERIODS_PER_MS);
 }
 
 /* At the edge of an interval of this length. The job renews its reading once a period; on top of
@@ -107,12 +105,12 @@ static void consider_reading(struct tmk_sharing *sharing, _Atomic uint64_t *paid
 {
     uint64_t cost = TMK_GET(sharing->ledger->cost), price = TMK_EDGE_PAYBACK * cost;
     uint64_t age = tmk_since(now, atomic_load(&sharing->ledger->stamp));
-    uint64_t period = period_of(sharing), tolerance = larger(cost, length / EDGE_SHARE);
-    tolerance = larger(tolerance, sharing->ticks_per_ms / MOST_EPOCHS_PER_MS);
+    uint64_t period = period_of(sharing), tolerance = tmk_larger(cost, length / EDGE_SHARE);
+    tolerance = tmk_larger(tolerance, sharing->ticks_per_ms / MOST_EPOCHS_PER_MS);
     uint64_t credit = (length >= price ? BURST : BURST / 2) * price;
     if (length >= SHORT_COSTS * cost / 2 && age > tolerance && tolerance < period &&
         TMK_GET(*paid_until) <= now + credit) {
-        TMK_SET(*paid_until, larger(TMK_GET(*paid_until), now) + price);
+        TMK_SET(*paid_until, tmk_larger(TMK_GET(*paid_until), now) + price);
         tmk_ledger_refresh(sharing, now - tolerance, true);
     } else if (age >= period) {
         /* Moving on while another thread closes a long epoch would hand it to the wrong region. */
@@ -136,7 +134,7 @@ static void collect(struct sharer *sharer, unsigned depth, uint64_t now, uint64_
     sharer->stamp = atomic_load(sharer->ledger_stamp);
     if (!TMK_GET(sharer->origin))
         TMK_SET(sharer->origin, now - 1);
-    words[COVERED] = larger(words[COVERED], tmk_since(now, TMK_GET(sharer->origin)));
+    words[COVERED] = tmk_larger(words[COVERED], tmk_since(now, TMK_GET(sharer->origin)));
     for (unsigned level = 0; level <= depth; level++) {
         uint64_t ticks =
             TMK_GET(account->muddled[level]) ? atomic_exchange(&account->muddled[level], 0) : 0;
@@ -165,8 +163,8 @@ static void vouch(struct sharer *sharer, unsigned level, uint64_t now, uint64_t 
     const struct frame *frame = &sharer->frames[level];
     uint64_t slack = frame->slack + tmk_since(now, sharer->stamp) + TMK_GET(sharing->ledger->cost) +
                      sharing->spec.update_ns / 2 * sharing->ticks_per_ms / 1000000;
-    words[SHARP] = larger(words[SHARP], vouched(frame, SHARP, words[COVERED], slack));
-    words[CLEAN] = larger(words[CLEAN], vouched(frame, CLEAN, words[COVERED], frame->muddled));
+    words[SHARP] = tmk_larger(words[SHARP], vouched(frame, SHARP, words[COVERED], slack));
+    words[CLEAN] = tmk_larger(words[CLEAN], vouched(frame, CLEAN, words[COVERED], frame->muddled));
 }
 
 static void enter(struct sharer *sharer, unsigned level, uint64_t now, uint64_t place)
@@ -213,7 +211,7 @@ static __attribute__((noinline)) void read_slowly(struct sharer *sharer, uint64_
     if (joins)
         length = SHORT_COSTS * TMK_GET(sharer->sharing->ledger->cost);
     else if (kept < depth && expected_length(sharer, TMK_GET(account->path[kept + 1])))
-        length = larger(length, sharer->short_ticks); /* it began with a reading */
+        length = tmk_larger(length, sharer->short_ticks); /* it began with a reading */
     if (is_new && !sharer->entered[1]) /* threads often bind themselves just before their work */
         sharer->affinity_due = 0;
     consider_reading(sharer->sharing, &sharer->paid_until, now, length);
@@ -266,11 +264,6 @@ static void read_share(void *state, uint64_t now, uint64_t place, uint64_t *word
     read_slowly(sharer, now, place, words);
 }
 
-static void read_nothing(void *state, uint64_t now, uint64_t place, uint64_t *words)
-{
-    (void)state, (void)now, (void)place, (void)words;
-}
-
 size_t tmk_sharing_width(const struct tmk_sharing *sharing)
 {
     return FIRST_VALUE + sharing->spec.count * (sharing->follows_core ? 2 : 1);
@@ -300,7 +293,7 @@ bool tmk_sharing_open(struct tmk_sharing *sharing, struct tmk_target target,
     sharer->has_account = account != NULL;
     sharer->account = account ? account : &sharer->spare;
     pthread_getcpuclockid(pthread_self(), &sharer->account->cpu_clock);
-    part->read = is_self ? read_share : read_nothing;
+    part->read = is_self ? read_share : tmk_read_nothing;
     part->state = sharer;
     return true;
 }
@@ -332,7 +325,7 @@ void tmk_sharing_peek(void *state, uint64_t *words)
         clean =
             vouched(outermost, CLEAN, covered, outermost->muddled + TMK_GET(account->muddled[1]));
     }
-    TMK_SET(sharer->peeked_clean, larger(clean, TMK_GET(sharer->peeked_clean)));
+    TMK_SET(sharer->peeked_clean, tmk_larger(clean, TMK_GET(sharer->peeked_clean)));
     words[COVERED] = words[SHARP] = covered;
     words[CLEAN] = TMK_GET(sharer->peeked_clean);
     for (size_t i = 0; i < sharing->spec.count; i++)
@@ -391,7 +384,7 @@ void tmk_sharing_close(void *state, bool forked)
         /* Or else a stream of short-lived threads would each get readings in advance. */
         struct tmk_sharing *sharing = sharer->sharing;
         TMK_SET(sharing->heirs_paid_until,
-                larger(TMK_GET(sharing->heirs_paid_until), TMK_GET(sharer->paid_until)));
+                tmk_larger(TMK_GET(sharing->heirs_paid_until), TMK_GET(sharer->paid_until)));
         atomic_store(&sharer->account->counts, false);
         atomic_store(&sharer->account->seat, 0);
     }
