@@ -19,10 +19,9 @@ const struct tmk_cpu *tmk_cpu(void);
 const char *tmk_cpu_text(void);
 const char *tmk_topology_text(void);
 
-/* The whole node, whatever the cpuset: packages, NUMA nodes, cores and CPUs. NULL on failure.
- * Loading it never changes a thread's affinity, but takes too long for a measured program. */
-hwloc_topology_t tmk_topology(void);
-/* A fresh one, for a caller that outlasts CPU hot-plug; it calls hwloc_topology_destroy. */
+/* The whole node as it is now, whatever the cpuset: packages, NUMA nodes, cores and CPUs. The
+ * caller calls hwloc_topology_destroy. NULL on failure. Loading it never changes a thread's
+ * affinity, but takes too long for a measured program. */
 hwloc_topology_t tmk_topology_load(void);
 
 /* Sockets are numbered from 0 in hwloc's order. A CPU that is not in the topology gives -1. */

@@ -40,7 +40,7 @@ hwloc_topology_t tmk_topology_load(void)
 
 static void load_once(void) { topology = tmk_topology_load(); }
 
-hwloc_topology_t tmk_topology(void)
+static hwloc_topology_t kept_topology(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_once);
@@ -51,7 +51,7 @@ hwloc_topology_t tmk_topology(void)
 static bool is_replaced(void)
 {
     return (getenv("HWLOC_SYNTHETIC") || getenv("HWLOC_XMLFILE") || getenv("HWLOC_FSROOT")) &&
-           tmk_topology();
+           kept_topology();
 }
 
 static void add_set(struct partition *partition, hwloc_const_bitmap_t cpus)

@@ -46,8 +46,7 @@ static void delist(struct tmk_thread *thread)
 
 static void discard(struct tmk_thread *thread)
 {
-    if (thread->reader)
-        tmk_reader_close(thread->reader);
+    tmk_reader_close(thread->reader);
     tmk_tree_free(thread);
 }
 

@@ -1,9 +1,10 @@
 /* Group files: the metrics and groups that apply to this CPU. One directive a line:
  *
- *   cpu intel 6 0x55 0x6a-0x6c    what follows is for these CPUs (vendor, family, models), up to
- * the cpu any                       next run of cpu lines; a file starts as `cpu any` document TEXT
- * where the encodings that follow come from group NAME MEMBER...          adds to a group. A member
- * is METRIC (every origin) or METRIC:ORIGIN; with a leading ? only if counters are free for it
+ *   cpu intel 6 0x55 0x6a-0x6c    what follows is for these CPUs (vendor, family, models), up
+ *   cpu any                       to the next run of cpu lines; a file starts as `cpu any`
+ *   document TEXT                 where the encodings that follow come from
+ *   group NAME MEMBER...          adds to a group. A member is METRIC (every origin) or
+ *                                 METRIC:ORIGIN; with a leading ? only if counters are free
  *   about NAME TEXT               describes a group
  *   alias NAME METRIC-OR-EVENT    another name for it
  *   metric NAME ORIGIN            starts a definition; the lines below belong to it
@@ -38,7 +39,7 @@ struct tmk_definition {
     struct tmk_definition *next;
     struct tmk_metric metric; /* without terms; `reason` is that of `unavailable` */
     struct tmk_written_term *terms;
-    const char *needs, *document, *file;
+    const char *needs, *document;
     bool per_socket;
     int rank; /* lower is preferred */
 };

@@ -11,7 +11,7 @@ enum { MOST_ITEMS = 4096, LONGEST_NAME = 64 };
 struct parser {
     struct tmk_pool *pool;
     const struct tmk_cpu *cpu;
-    const char *file, *document;
+    const char *document;
     bool from_user, applies, any_cpu, after_cpu_line;
     size_t item_count;
     struct tmk_definition *definitions, **next_definition, *current;
@@ -156,7 +156,6 @@ static bool parse_metric(struct parser *parser, char *line)
     *parser->current = (struct tmk_definition){
         .metric = {.name = name, .origin = origin, .unit = "", .description = ""},
         .document = parser->document,
-        .file = parser->file,
         .rank = parser->from_user ? RANK_USER
                 : parser->any_cpu ? RANK_ANY_CPU
                                   : RANK_THIS_CPU};
@@ -319,7 +318,6 @@ bool tmk_catalog_parse(struct tmk_catalog *catalog, const char *file, const char
     char problem[TMK_REASON_SIZE], *rest = tmk_pool_take(&catalog->pool, size + 1);
     struct parser parser = {.pool = &catalog->pool,
                             .cpu = cpu,
-                            .file = tmk_pool_print(&catalog->pool, "%s", file),
                             .from_user = from_user,
                             .applies = true,
                             .any_cpu = true,

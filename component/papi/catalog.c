@@ -154,11 +154,9 @@ static int leave(int result)
     return result;
 }
 
-static void ignore_notice(void *context, const char *text) { (void)context, (void)text; }
-
 struct tmk_plan *tmk_papi_plan(const char *events)
 {
-    return tmk_plan_new(events, TMK_PLAN_TOTALS, ignore_notice, NULL);
+    return tmk_plan_new(events, TMK_PLAN_TOTALS, NULL, NULL);
 }
 
 static const struct tmk_metric *metric_of(const struct tmk_plan *plan, const struct sum *sum)
@@ -228,8 +226,7 @@ static void define(struct entry *entry)
     if (entry->sum && entry->reason)
         entry->shown.description = tmk_pool_print(&pool, "%s. Not available here: %s",
                                                   entry->sum->description, entry->reason);
-    if (plan)
-        tmk_plan_free(plan);
+    tmk_plan_free(plan);
 }
 
 /* A sum's qualifiers are passed to each of its terms, which must all take them. */

@@ -112,8 +112,7 @@ void tmk_set_close(struct tallymark_set *set)
 {
     end_overflows(set);
     tmk_set_close_reader(set);
-    if (set->plan)
-        tmk_plan_free(set->plan);
+    tmk_plan_free(set->plan);
     free(set->words);
     free(set->terms);
     free(set);

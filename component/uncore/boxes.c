@@ -40,12 +40,3 @@ void tmk_taps_close(struct tmk_taps *taps, bool restore)
     free(taps->items);
     taps->items = NULL;
 }
-
-enum tmk_reach tmk_boxes_open_directly(const struct tmk_box_request *request, struct tmk_taps *taps,
-                                       char reason[TMK_REASON_SIZE])
-{
-    enum tmk_reach reach = tmk_kernel_boxes_open(request, taps, reason);
-    if (reach == TMK_REACH_ABSENT && tmk_pci_boxes_exist(request))
-        reach = tmk_pci_boxes_open(request, taps, reason);
-    return reach;
-}

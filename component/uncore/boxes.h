@@ -92,9 +92,7 @@ tmk_box_way tmk_kernel_boxes_open;
 tmk_box_way tmk_pci_boxes_open;
 tmk_box_way tmk_daemon_boxes_open; /* named counters only; TMK_REACH_ABSENT if no daemon answers */
 
-/* The kernel's PMUs, or PCI where the kernel has no driver. The daemon itself calls this. */
-tmk_box_way tmk_boxes_open_directly;
-/* The same, and then the daemon if that was refused. */
+/* The kernel's PMUs, or PCI where the kernel has no driver; then the daemon if that was refused. */
 tmk_box_way tmk_boxes_open;
 
 /* What opening would give, given the privilege; and the unit that sysfs names. */

@@ -1,4 +1,4 @@
-/* What a measured program adds to direct access: the daemon, and reading. */
+/* A measured program opens and reads boxes by whichever way serves. */
 #include "component/uncore/boxes.h"
 
 #include <stdio.h>
@@ -8,7 +8,9 @@
 enum tmk_reach tmk_boxes_open(const struct tmk_box_request *request, struct tmk_taps *taps,
                               char reason[TMK_REASON_SIZE])
 {
-    enum tmk_reach reach = tmk_boxes_open_directly(request, taps, reason);
+    enum tmk_reach reach = tmk_kernel_boxes_open(request, taps, reason);
+    if (reach == TMK_REACH_ABSENT && tmk_pci_boxes_exist(request))
+        reach = tmk_pci_boxes_open(request, taps, reason);
     if (reach != TMK_REACH_REFUSED || request->counter == TMK_BOX_RAW)
         return reach;
     char answer[TMK_REASON_SIZE];
