@@ -162,8 +162,10 @@ int tmk_set_start(struct tallymark_set *set)
     for (struct overflow *each = overflows; status >= 0 && each != end; each++)
         if (each->period && (status = open_overflow(set, (int)(each - overflows), *each)) >= 0)
             each->descriptor = status;
-    if (status < 0)
+    if (status < 0) {
+        end_overflows(set);
         return status;
+    }
     tmk_reader_pause(set->reader, false);
     tmk_set_reset(set);
     for (struct overflow *each = overflows; each != end; each++)
