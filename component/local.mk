@@ -42,9 +42,6 @@ component/groups/built_in.c: $(group_files) component/groups/embed.sed Makefile
 	  done; \
 	  echo '{0, 0}};'; } >$@.new && mv $@.new $@
 
-include_HEADERS += component/include/tallymark_counters.h
-marker_sources += component/handles.c fortran/counters.c
-
 commands += info list top
 tool_sources += tools/info.c tools/list.c tools/top/command.c tools/top/node.c tools/top/node.h \
 	tools/top/idle.c tools/top/idle.h tools/top/lines.c tools/top/table.c tools/top/show.h \

@@ -30,10 +30,6 @@ static inline struct tmk_figure tmk_meter_total(const struct tmk_meter *meter, s
 struct tmk_figure tmk_meter_figure(const struct tmk_meter *meter, const char *name,
                                    const struct tmk_metric **metric);
 
-/* Called, if the library defines it, before a counter is opened by handle. Whoever holds hardware
- * counters that the program has not asked for can give them up. */
-void tmk_counters_wanted(void) __attribute__((weak));
-
 struct tmk_figure tmk_figure_ratio(struct tmk_figure above, struct tmk_figure below, double factor);
 
 #endif

@@ -1,8 +1,9 @@
 lib_LTLIBRARIES += libtallymark.la
-include_HEADERS += markers/tallymark.h
-libtallymark_la_SOURCES = $(marker_sources) \
+include_HEADERS += markers/tallymark.h component/include/tallymark_counters.h
+libtallymark_la_SOURCES = $(marker_sources) fortran/arrays.c fortran/counters.c \
 	markers/arena.c markers/arena.h markers/charges.c markers/columns.c markers/columns.h \
-	markers/courtesy.h markers/errors.c markers/gomp.c markers/gomp.h markers/gomp_runtime.c \
+	markers/counters.c markers/courtesy.h markers/errors.c markers/gomp.c markers/gomp.h \
+	markers/gomp_runtime.c \
 	markers/gomp_tasks.c markers/host.h markers/interpose.c markers/interpose.h markers/key.h \
 	markers/loans.c markers/loans.h markers/lock.c markers/lock.h markers/notes.c \
 	markers/observer.c markers/observer.h markers/ompt.c markers/output.c markers/output.h \

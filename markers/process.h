@@ -27,6 +27,10 @@ bool tmk_is_measuring(void); /* the same answer, but never starts */
 
 void tmk_activate_unless_in_handler(void);
 
+/* Before a counter is opened by handle: gives up hardware counters that the program has not asked
+ * for. */
+void tmk_counters_wanted(void);
+
 /* False until the process has joined a job. */
 bool tmk_rank_in_job(int *rank, int *job_size);
 

@@ -3,6 +3,7 @@
 
 #include "component/meter.h"
 #include "component/text.h"
+#include "markers/process.h"
 
 #include <errno.h>
 #include <math.h>
@@ -16,6 +17,9 @@
 _Static_assert((int)TALLYMARK_SCALED == TMK_DOUBT_SCALED &&
                    (int)TALLYMARK_UNRESOLVED == TMK_DOUBT_UNRESOLVED,
                "the public marks are the doubts");
+
+/* So that handles alone do not draw the markers from the static archive. */
+#pragma weak tmk_counters_wanted
 
 /* A handle is a slot and a serial number, so that a freed one does not name its successor. */
 enum { SLOTS = 4096, SERIALS = INT32_MAX / SLOTS };
