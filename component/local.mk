@@ -44,7 +44,7 @@ component/groups/built_in.c: $(group_files) component/groups/embed.sed Makefile
 
 commands += info list top
 tool_sources += tools/info.c tools/list.c tools/top/command.c tools/top/node.c tools/top/node.h \
-	tools/top/idle.c tools/top/idle.h tools/top/lines.c tools/top/table.c tools/top/show.h \
+	tools/top/idle.c tools/top/idle.h tools/top/gaps.c tools/top/lines.c tools/top/table.c tools/top/show.h \
 	tools/top/terminal.c tools/top/terminal.h
 
 include $(srcdir)/tests/counters/local.mk

@@ -7,9 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const double powers_of_ten[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                       1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-
 bool tmk_buffer_grow(struct tmk_buffer *buffer, size_t more)
 {
     size_t capacity = TMK_MAX(buffer->size + more, TMK_MAX(64, 2 * buffer->capacity));
@@ -54,57 +51,6 @@ void tmk_put_format(struct tmk_buffer *buffer, const char *format, ...)
     }
     uselocale(programs);
     freelocale(plain);
-}
-
-/* Writes units / 10^decimals. printf would be most of the time that a large report takes. */
-static void put_scaled(struct tmk_buffer *buffer, uint64_t units, int decimals)
-{
-    char digits[40], *first = digits + sizeof digits;
-    for (int place = 0; units || place <= decimals; place++, units /= 10) {
-        if (decimals && place == decimals)
-            *--first = '.';
-        *--first = (char)('0' + units % 10);
-    }
-    tmk_put_bytes(buffer, first, digits + sizeof digits - first);
-}
-
-static void put_trimmed(struct tmk_buffer *buffer, uint64_t units, int decimals)
-{
-    for (; decimals && units % 10 == 0; decimals--)
-        units /= 10;
-    put_scaled(buffer, units, decimals);
-}
-
-void tmk_put_integer(struct tmk_buffer *buffer, uint64_t value) { put_scaled(buffer, value, 0); }
-
-void tmk_put_fixed(struct tmk_buffer *buffer, double value, int decimals)
-{
-    double units = value * powers_of_ten[decimals];
-    if (units >= 0 && units < 1e15)
-        put_scaled(buffer, llround(units), decimals);
-    else
-        tmk_put_format(buffer, "%.*f", decimals, value);
-}
-
-void tmk_put_exact(struct tmk_buffer *buffer, double value)
-{
-    if (value >= 0 && value < 9e18 && value == floor(value))
-        tmk_put_integer(buffer, (uint64_t)value);
-    else if (value > 0 && value < 9e6 && round(value * 1e9) / 1e9 == value)
-        put_trimmed(buffer, llround(value * 1e9), 9);
-    else
-        tmk_put_format(buffer, "%.17g", value);
-}
-
-void tmk_put_rounded(struct tmk_buffer *buffer, double value)
-{
-    int decimals = 0;
-    while (decimals < 15 && value * powers_of_ten[decimals] < 1e6)
-        decimals++;
-    if (value == 0 || (value >= 1e-9 && value < 1e15))
-        put_trimmed(buffer, llround(value * powers_of_ten[decimals]), decimals);
-    else
-        tmk_put_format(buffer, "%.7g", value);
 }
 
 /* A whole number is one even varint; anything else is a 1, then its bits. */

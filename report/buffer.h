@@ -42,14 +42,8 @@ static inline void tmk_put(struct tmk_buffer *buffer, const char *text)
 
 void tmk_put_repeated(struct tmk_buffer *buffer, char c, size_t count);
 
-/* These write numbers as the C locale does, whatever the program's locale is. */
+/* Writes numbers as the C locale does, whatever the program's locale is. */
 void tmk_put_format(struct tmk_buffer *buffer, const char *format, ...) TMK_FORMAT_AT(2);
-void tmk_put_integer(struct tmk_buffer *buffer, uint64_t value);
-void tmk_put_fixed(struct tmk_buffer *buffer, double value, int decimals);
-/* Reads back as the same double. */
-void tmk_put_exact(struct tmk_buffer *buffer, double value);
-/* Seven significant digits, for figures that are derived. */
-void tmk_put_rounded(struct tmk_buffer *buffer, double value);
 
 /* Seven bits to a byte, low bits first. */
 static inline void tmk_put_varint(struct tmk_buffer *buffer, uint64_t value)

@@ -3,11 +3,12 @@
 #include "report/file.h"
 #include "report/json_read.h"
 #include "report/json_write.h"
-#include "report/roofline.h"
-#include "report/save.h"
+#include "report/model.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
+
+const char *const tmk_ceiling_names[] = {"flops_dp", "flops_sp", "l1", "l2", "l3", "memory"};
 
 static const char format[] = "tallymark-peak";
 enum { PEAK_VERSION = 1 };

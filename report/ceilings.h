@@ -14,6 +14,8 @@ enum tmk_ceiling {
     TMK_CEILING_COUNT
 };
 
+extern const char *const tmk_ceiling_names[TMK_CEILING_COUNT];
+
 /* A rate of 0 was not measured, as for a cache level that the CPU lacks. */
 struct tmk_ceilings {
     char cpu[128]; /* the same text as a profile's "cpu" fact, by which reports find the file */
@@ -34,5 +36,13 @@ char *tmk_ceilings_default_path(const char *cpu);
 bool tmk_ceilings_save(const struct tmk_ceilings *ceilings, const char *path,
                        char error[TMK_ERROR_SIZE]);
 bool tmk_ceilings_load(struct tmk_ceilings *ceilings, const char *path, char error[TMK_ERROR_SIZE]);
+
+/* The members of a JSON object, in that file or in a profile. */
+struct json_t;
+struct tmk_buffer;
+struct tmk_json_reader;
+void tmk_save_ceilings(struct tmk_buffer *out, const struct tmk_ceilings *ceilings);
+void tmk_load_ceilings(struct tmk_json_reader *reader, struct json_t *object,
+                       struct tmk_ceilings *ceilings);
 
 #endif

@@ -1,5 +1,6 @@
 #include "report/csv.h"
 
+#include "report/numbers.h"
 #include "report/text.h"
 
 static void put_field(struct tmk_csv *csv)

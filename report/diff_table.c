@@ -1,4 +1,5 @@
 #include "report/diff.h"
+#include "report/numbers.h"
 #include "report/table.h"
 #include "report/text.h"
 

@@ -7,7 +7,7 @@
 #define TMK_JSON_READ_H
 
 #include "report/buffer.h"
-#include "report/ceilings.h"
+#include "report/profile.h"
 
 #include <jansson.h>
 
@@ -61,9 +61,5 @@ const char *tmk_json_get_text(struct tmk_json_reader *reader, json_t *object, co
 /* A list of names, as bits. */
 unsigned tmk_json_get_bits(struct tmk_json_reader *reader, json_t *object, const char *key,
                            const char *const *names, size_t count);
-
-/* ceilings.c */
-void tmk_load_ceilings(struct tmk_json_reader *reader, json_t *object,
-                       struct tmk_ceilings *ceilings);
 
 #endif

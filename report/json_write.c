@@ -1,5 +1,6 @@
 #include "report/json_write.h"
 
+#include "report/numbers.h"
 #include "report/text.h"
 
 #include <math.h>

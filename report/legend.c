@@ -1,11 +1,12 @@
 #include "report/legend.h"
 
 #include "report/hotspots.h"
+#include "report/numbers.h"
 #include "report/text.h"
 
 #include <stdlib.h>
 
-enum { SIGNS = 3, MOST_NAMED_REGIONS = 8, WIDEST_PROSE = 100 };
+enum { SIGNS = 3, MOST_NAMED_REGIONS = 8 };
 
 /* In the order of enum tmk_mark. */
 static const char mark_symbols[TMK_MARK_COUNT] = {'~', '>', '<', 's', 'i', 'x', 'u'};
@@ -21,24 +22,6 @@ static const char *const mark_meanings[TMK_MARK_COUNT] = {
 static const char *const origin_meanings[TMK_ORIGIN_COUNT] = {
     "the cores' counters", "the memory controllers", "estimated from cache misses",
     "counted by code added at compile time", "stated by the program, not measured"};
-
-static void wrap(struct tmk_prose *prose)
-{
-    tmk_put_paragraph(prose->out, &prose->text, prose->width, 2);
-}
-
-struct tmk_prose tmk_wrapped_prose(struct tmk_buffer *out, size_t width)
-{
-    return (struct tmk_prose){.out = out, .width = TMK_MIN(width, WIDEST_PROSE), .finish = wrap};
-}
-
-void tmk_prose_end(struct tmk_prose *prose)
-{
-    if (prose->text.size)
-        prose->finish(prose);
-    prose->out->failed |= prose->text.failed;
-    prose->text.size = 0;
-}
 
 static void put_symbols(struct tmk_buffer *out, unsigned marks, int first, int end)
 {

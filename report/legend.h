@@ -3,18 +3,8 @@
 #ifndef TMK_LEGEND_H
 #define TMK_LEGEND_H
 
+#include "report/prose.h"
 #include "report/roofline.h"
-
-struct tmk_prose {
-    struct tmk_buffer text; /* the paragraph so far; the owner frees it */
-    struct tmk_buffer *out;
-    size_t width;
-    void (*finish)(struct tmk_prose *prose); /* moves `text` to `out` */
-};
-
-/* A sink that wraps lines to the width, or to 100 columns if that is less. */
-struct tmk_prose tmk_wrapped_prose(struct tmk_buffer *out, size_t width);
-void tmk_prose_end(struct tmk_prose *prose);
 
 enum { TMK_LEGEND_MIXED = 1 << TMK_ORIGIN_COUNT }; /* among the origins */
 

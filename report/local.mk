@@ -5,7 +5,7 @@ libreport_la_SOURCES += report/profile.h report/profile.c report/model.h report/
 # Containers, text and files.
 libreport_la_SOURCES += report/store.h report/store.c report/buffer.h report/buffer.c \
 	report/ranks.h report/ranks.c report/text.h report/text.c report/file.h report/file.c \
-	report/message.h report/message.c
+	report/message.h report/message.c report/numbers.h report/numbers.c report/prose.h report/prose.c
 # What is derived from a profile.
 libreport_la_SOURCES += report/view.h report/view.c report/derive.c report/hotspots.h \
 	report/hotspots.c report/roofline.h report/roofline.c report/ceilings.h report/ceilings.c

@@ -1,4 +1,4 @@
-/* What a profile is made of. Private to report/ and its tests.
+/* What a profile is made of. Those who only record or merge need no more than profile.h.
  *
  * Threads are recorded into lanes. Closing a rank folds its lanes into the rows and cells, which
  * are what merges; the lanes ride along, for reports by thread, rank, node and socket, until the

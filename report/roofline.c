@@ -1,7 +1,6 @@
 #include "report/roofline.h"
 
 const char *const tmk_bound_names[] = {"", "memory", "compute", "mpi"};
-const char *const tmk_ceiling_names[] = {"flops_dp", "flops_sp", "l1", "l2", "l3", "memory"};
 
 /* Half of the time, or of a ceiling, settles the matter whatever else is known. */
 static const double decisive = 0.5;

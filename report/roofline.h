@@ -6,7 +6,6 @@
 
 enum tmk_bound { TMK_BOUND_UNKNOWN, TMK_BOUND_MEMORY, TMK_BOUND_COMPUTE, TMK_BOUND_MPI };
 extern const char *const tmk_bound_names[];
-extern const char *const tmk_ceiling_names[TMK_CEILING_COUNT];
 
 /* Ceilings are measurements too, so a kernel can pass one by a little. */
 #define TMK_CEILING_LEEWAY 1.15

@@ -11,9 +11,6 @@ void tmk_save_path(struct tmk_buffer *out, const struct tmk_view *view, int row,
 /* The reason that is saved once, with the column, and not with each row that has it; or NULL. */
 const char *tmk_usual_reason(const struct tmk_series *series);
 
-/* ceilings.c: the members of an object. */
-void tmk_save_ceilings(struct tmk_buffer *out, const struct tmk_ceilings *ceilings);
-
 extern const char *const tmk_detail_names[TMK_DETAIL_NONE + 1];
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "report/file.h"
 #include "report/hotspots.h"
+#include "report/numbers.h"
 #include "report/render.h"
 #include "report/text.h"
 

@@ -1,3 +1,4 @@
+#include "report/numbers.h"
 #include "report/roofline.h"
 #include "report/table.h"
 #include "report/text.h"

@@ -2,8 +2,6 @@
 
 #include "report/store.h"
 
-#include <math.h>
-
 enum { RAW_BYTES = 0xef00 };
 
 /* The length of the UTF-8 character at `text`, or 0. mbrtowc would depend on the locale. */
@@ -188,41 +186,4 @@ void tmk_put_csv_text(struct tmk_buffer *out, const char *text, size_t length)
     for (size_t at = 0; at < length; at++)
         tmk_put_repeated(out, text[at], text[at] == '"' ? 2 : 1);
     tmk_put_repeated(out, '"', quoted);
-}
-
-void tmk_put_figure(struct tmk_buffer *out, double value)
-{
-    double size = fabs(value);
-    if (value == 0)
-        tmk_put_char(out, '0');
-    else if (size < 1e-5 || size >= 1e7)
-        tmk_put_format(out, "%.2e", value);
-    else
-        tmk_put_fixed(out, value,
-                      size >= 1000    ? 0
-                      : size >= 100   ? 1
-                      : size >= 1     ? 2
-                      : size >= 0.1   ? 3
-                      : size >= 0.001 ? 4
-                                      : 6);
-}
-
-void tmk_put_count(struct tmk_buffer *out, double value)
-{
-    if (value >= 0 && value < 1e12 && (value == floor(value) || value >= 1000))
-        tmk_put_fixed(out, value, 0);
-    else
-        tmk_put_figure(out, value);
-}
-
-void tmk_put_percent(struct tmk_buffer *out, double share, int decimals)
-{
-    tmk_put_fixed(out, 100 * share, decimals);
-    tmk_put_char(out, '%');
-}
-
-void tmk_put_counted(struct tmk_buffer *out, uint64_t count, const char *noun)
-{
-    tmk_put_integer(out, count);
-    tmk_put_format(out, " %s%s", noun, count == 1 ? "" : "s");
 }

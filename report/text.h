@@ -28,12 +28,4 @@ void tmk_put_original_bytes(struct tmk_buffer *out, const char *text, size_t len
  * run as a formula or pandas would read as missing. */
 void tmk_put_csv_text(struct tmk_buffer *out, const char *text, size_t length);
 
-/* Three or four digits; a small value never becomes 0. */
-void tmk_put_figure(struct tmk_buffer *out, double value);
-/* Every digit of a whole number below 1e12. */
-void tmk_put_count(struct tmk_buffer *out, double value);
-void tmk_put_percent(struct tmk_buffer *out, double share, int decimals);
-/* "1 rank", "2 ranks". */
-void tmk_put_counted(struct tmk_buffer *out, uint64_t count, const char *noun);
-
 #endif

@@ -10,6 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 #ifdef HAVE_ZYDIS
 #include "tools/instrument/probe.h"
 #include "tools/instrument/rewrite.h"
+#include "tools/instrument/words.h"
 
 #define BYTES(text) text, sizeof(text) - 1
 

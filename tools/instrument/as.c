@@ -4,6 +4,7 @@
 #include "tools/instrument/probe.h"
 #include "tools/instrument/process.h"
 #include "tools/instrument/rewrite.h"
+#include "tools/instrument/words.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,5 +1,7 @@
 #include "tools/instrument/callees.h"
 
+#include "tools/instrument/words.h"
+
 #include <string.h>
 
 static const char markers[] = "tallymark_* __tallymark_MOD_* _QMtallymark* "

@@ -1,6 +1,6 @@
 #include "tools/instrument/decode.h"
 
-#include "tools/instrument/symbols.h"
+#include "tools/instrument/words.h"
 
 #include <Zydis/Zydis.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "tools/instrument/frames.h"
 
-#include "tools/instrument/symbols.h"
+#include "tools/instrument/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "tools/instrument/graph.h"
 
 #include "tools/instrument/probe.h"
+#include "tools/instrument/words.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include "tools/instrument/memory.h"
 #include "tools/instrument/paths.h"
 #include "tools/instrument/process.h"
-#include "tools/instrument/symbols.h"
+#include "tools/instrument/words.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "tools/instrument/lexer.h"
 
-#include "tools/instrument/symbols.h"
+#include "tools/instrument/words.h"
 
 #include <string.h>
 

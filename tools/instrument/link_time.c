@@ -2,7 +2,7 @@
 
 #include "tools/instrument/memory.h"
 #include "tools/instrument/process.h"
-#include "tools/instrument/symbols.h"
+#include "tools/instrument/words.h"
 
 #include <fcntl.h>
 #include <glob.h>

@@ -1,6 +1,7 @@
 #include "tools/instrument/listing.h"
 
 #include "tools/instrument/lexer.h"
+#include "tools/instrument/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 commands += instrument
 tool_sources += tools/instrument/launcher.c tools/instrument/process.c tools/instrument/process.h \
-	tools/instrument/symbols.c tools/instrument/symbols.h tools/instrument/memory.h \
+	tools/instrument/words.c tools/instrument/words.h tools/instrument/memory.h \
 	tools/instrument/link_time.c tools/instrument/link_time.h
 
 # The launcher finds its assembler by a relative path, so that an installation can be moved.
@@ -31,7 +31,8 @@ libinstrument_la_SOURCES = \
 	tools/instrument/loops.h tools/instrument/module.c tools/instrument/module.h \
 	tools/instrument/placement.c tools/instrument/placement.h tools/instrument/probe.c \
 	tools/instrument/probe.h tools/instrument/rewrite.c tools/instrument/rewrite.h \
-	tools/instrument/symbols.c tools/instrument/writer.c tools/instrument/writer.h
+	tools/instrument/symbols.c tools/instrument/symbols.h tools/instrument/words.c \
+	tools/instrument/writer.c tools/instrument/writer.h
 libinstrument_la_CPPFLAGS = $(AM_CPPFLAGS)
 libinstrument_la_LIBADD = -lZydis
 tests/fuzz/assembly.fuzzer: private CPPFLAGS += $(addprefix $(srcdir)/,$(filter %.c,$(libinstrument_la_SOURCES)))

@@ -1,5 +1,7 @@
 #include "tools/instrument/probe.h"
 
+#include "tools/instrument/words.h"
+
 #include <string.h>
 
 struct tmk_encoding *tmk_probe_write(struct tmk_listing *listing, FILE *out)

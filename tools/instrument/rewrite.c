@@ -5,6 +5,7 @@
 #include "tools/instrument/counting.h"
 #include "tools/instrument/module.h"
 #include "tools/instrument/placement.h"
+#include "tools/instrument/words.h"
 
 #include <string.h>
 

@@ -32,13 +32,4 @@ struct tmk_symbol *tmk_symbol(struct tmk_symbols *symbols, const char *name, siz
 /* The symbol at the end of a chain of aliases. */
 struct tmk_symbol *tmk_symbol_resolve(struct tmk_symbol *symbol);
 
-/* The length of the name or number that starts `text`. */
-size_t tmk_name_length(const char *text);
-
-bool tmk_starts_with(const char *text, const char *prefix);
-
-/* Whether the first `length` bytes of `word` are in a list of words, each followed by a space. A
- * listed word that ends in `*` stands for all that start so. */
-bool tmk_is_among(const char *word, size_t length, const char *list);
-
 #endif

@@ -1,6 +1,7 @@
 /* A sample as a table for people. */
 #include "component/machine.h"
 #include "report/legend.h"
+#include "report/numbers.h"
 #include "report/text.h"
 #include "tools/top/show.h"
 
