@@ -55,7 +55,7 @@ static struct tmk_value declared(double amount)
 }
 
 static void fill_values(struct tmk_value *values, const struct tmk_thread *thread,
-                        const struct tmk_sum *sum, unsigned extra_marks, unsigned void_marks)
+                        const struct tmk_amounts *sum, unsigned extra_marks, unsigned void_marks)
 {
     size_t metrics = tmk_plan_metric_count(tmk_process.plan);
     tmk_evaluate_columns(tmk_process.plan, thread->reader, sum->counts + TMK_SUM_WORDS, values);
@@ -75,7 +75,7 @@ static uint64_t nanoseconds(double ticks, double ns_per_tick)
     return (uint64_t)(ticks * ns_per_tick + 0.5);
 }
 
-static struct tmk_tally tally_of(const struct tmk_path_sum *entry, const struct tmk_sum *sum,
+static struct tmk_tally tally_of(const struct tmk_path_sum *entry, const struct tmk_amounts *sum,
                                  double ns_per_tick)
 {
     /* A thread that is running may have been caught between two of these. */

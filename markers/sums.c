@@ -16,19 +16,19 @@ enum layer { FIXED, RISING, LAYERS };
 static uint32_t *entry_by_id;
 static size_t id_count;
 
-static struct tmk_sum *layer_at(const struct tmk_sums *sums, size_t index, enum layer layer)
+static struct tmk_amounts *layer_at(const struct tmk_sums *sums, size_t index, enum layer layer)
 {
     return (void *)(sums->amounts + (index * LAYERS + layer) * sums->stride);
 }
 
-struct tmk_sum *tmk_sum_at(const struct tmk_sums *sums, size_t index)
+struct tmk_amounts *tmk_sum_at(const struct tmk_sums *sums, size_t index)
 {
     return layer_at(sums, index, FIXED);
 }
 
 static size_t count_of(const struct tmk_sums *sums)
 {
-    return (sums->stride - sizeof(struct tmk_sum)) / sizeof(uint64_t);
+    return (sums->stride - sizeof(struct tmk_amounts)) / sizeof(uint64_t);
 }
 
 static bool make_room(struct tmk_sums *sums, const struct tmk_path *path)
@@ -60,8 +60,8 @@ static size_t entry_of(struct tmk_sums *sums, const struct tmk_path *path)
     return entry_by_id[path->id] - 1;
 }
 
-static void add_sum(const struct tmk_sums *sums, struct tmk_sum *to, const struct tmk_sum *from,
-                    int64_t sign)
+static void add_sum(const struct tmk_sums *sums, struct tmk_amounts *to,
+                    const struct tmk_amounts *from, int64_t sign)
 {
     to->flops += (double)sign * from->flops;
     to->bytes += (double)sign * from->bytes;
@@ -70,7 +70,7 @@ static void add_sum(const struct tmk_sums *sums, struct tmk_sum *to, const struc
         to->counts[i] += (uint64_t)sign * from->counts[i];
 }
 
-static void add_charges(struct tmk_sum *to, const struct tmk_charges *charges)
+static void add_charges(struct tmk_amounts *to, const struct tmk_charges *charges)
 {
     to->flops += TMK_GET(charges->flops);
     to->bytes += TMK_GET(charges->bytes);
@@ -79,8 +79,8 @@ static void add_charges(struct tmk_sum *to, const struct tmk_charges *charges)
     to->counts[TMK_SUM_MPI_BYTES] += TMK_GET(charges->mpi_bytes);
 }
 
-static void add_part(struct tmk_sums *sums, const struct tmk_sum *part, const struct tmk_path *path,
-                     const struct tmk_path *covered)
+static void add_part(struct tmk_sums *sums, const struct tmk_amounts *part,
+                     const struct tmk_path *path, const struct tmk_path *covered)
 {
     add_sum(sums, layer_at(sums, entry_by_id[path->id] - 1, RISING), part, 1);
     add_sum(sums, layer_at(sums, entry_by_id[covered->id] - 1, RISING), part, -1);
@@ -90,7 +90,7 @@ static void add_part(struct tmk_sums *sums, const struct tmk_sum *part, const st
 struct copy {
     const struct tmk_node *node;
     bool open;
-    struct tmk_sum *sum;
+    struct tmk_amounts *sum;
 };
 
 static void add_node(struct tmk_sums *sums, const struct tmk_thread *thread, size_t index,
@@ -170,7 +170,7 @@ static bool add_nodes(struct tmk_sums *sums, const struct tmk_thread *thread)
 
 static bool add_loans(struct tmk_sums *sums, const struct tmk_thread *thread)
 {
-    struct tmk_sum *part = thread->loans ? calloc(1, sums->stride) : NULL;
+    struct tmk_amounts *part = thread->loans ? calloc(1, sums->stride) : NULL;
     struct tmk_loan *loan = thread->loans;
     for (; loan && part && entry_of(sums, loan->path) != NONE; loan = loan->next) {
         tmk_bring_loan_up_to_date(thread, loan);
@@ -183,7 +183,7 @@ static bool add_loans(struct tmk_sums *sums, const struct tmk_thread *thread)
     return !loan;
 }
 
-/* Followed by a tmk_sum. */
+/* Followed by a tmk_amounts. */
 struct tmk_debit {
     struct tmk_debit *next;
     const struct tmk_path *path;
@@ -199,7 +199,7 @@ bool tmk_add_debit(struct tmk_thread *thread, const struct tmk_sums *sums, size_
         return false;
     (*link)->path = sums->entries[index].path;
     (*link)->calls += sums->entries[index].calls;
-    add_sum(sums, (struct tmk_sum *)(*link + 1), tmk_sum_at(sums, index), 1);
+    add_sum(sums, (struct tmk_amounts *)(*link + 1), tmk_sum_at(sums, index), 1);
     return true;
 }
 
@@ -216,19 +216,19 @@ static void subtract_debits(struct tmk_sums *sums, const struct tmk_thread *thre
     for (const struct tmk_debit *debit = thread->debits; debit; debit = debit->next) {
         size_t index = entry_by_id[debit->path->id] - 1;
         sums->entries[index].calls -= debit->calls;
-        add_sum(sums, tmk_sum_at(sums, index), (const struct tmk_sum *)(debit + 1), -1);
+        add_sum(sums, tmk_sum_at(sums, index), (const struct tmk_amounts *)(debit + 1), -1);
     }
 }
 
 bool tmk_sum_thread(struct tmk_sums *sums, const struct tmk_thread *thread)
 {
-    *sums = (struct tmk_sums){.stride = sizeof(struct tmk_sum) +
+    *sums = (struct tmk_sums){.stride = sizeof(struct tmk_amounts) +
                                         (TMK_SUM_WORDS + thread->width) * sizeof(uint64_t)};
     bool ok = add_nodes(sums, thread) && add_loans(sums, thread);
     if (ok)
         subtract_debits(sums, thread);
     for (size_t index = sums->count; index--;) {
-        const struct tmk_sum *rising = layer_at(sums, index, RISING);
+        const struct tmk_amounts *rising = layer_at(sums, index, RISING);
         add_sum(sums, layer_at(sums, index, FIXED), rising, 1);
         if (index)
             add_sum(sums, layer_at(sums, sums->entries[index].parent, RISING), rising, 1);

@@ -4,7 +4,7 @@
 
 #include "markers/loans.h"
 
-struct tmk_sum {
+struct tmk_amounts {
     double flops, bytes;
     uint64_t pairs;    /* markers that ran within it */
     uint64_t counts[]; /* as in loans.h */
@@ -29,7 +29,7 @@ struct tmk_sums {
 bool tmk_sum_thread(struct tmk_sums *sums, const struct tmk_thread *thread);
 void tmk_free_sums(struct tmk_sums *sums);
 
-struct tmk_sum *tmk_sum_at(const struct tmk_sums *sums, size_t index);
+struct tmk_amounts *tmk_sum_at(const struct tmk_sums *sums, size_t index);
 
 /* Has later sums of the thread leave out what this entry holds. False when memory runs out. */
 bool tmk_add_debit(struct tmk_thread *thread, const struct tmk_sums *sums, size_t index);

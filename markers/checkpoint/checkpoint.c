@@ -47,7 +47,7 @@ static bool take_control(void)
 
 static void drop_control(void) { pthread_mutex_unlock(&control); }
 
-static struct tmk_node *const node = &self.keeper.node;
+static struct tmk_node_member *const node = &self.keeper.node;
 
 uint64_t tmk_host_duration_ns(const char *variable, uint64_t otherwise)
 {

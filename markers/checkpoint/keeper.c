@@ -97,7 +97,7 @@ static void lead_round(struct tmk_keeper *keeper, uint64_t due, uint64_t age_ns)
 static void *keep(void *argument)
 {
     struct tmk_keeper *keeper = argument;
-    struct tmk_node *node = &keeper->node;
+    struct tmk_node_member *node = &keeper->node;
     pthread_setname_np(pthread_self(), THREAD_NAME);
     uint64_t born = tmk_monotonic_ns();
     atomic_compare_exchange_strong(&node->state->due_ns, &(uint64_t){0},

@@ -8,7 +8,7 @@
 #include <semaphore.h>
 
 struct tmk_keeper {
-    struct tmk_node node;
+    struct tmk_node_member node;
     struct tmk_checkpoint_header job;
     struct tmk_schedule schedule;
     pthread_t thread;

@@ -61,7 +61,7 @@ static void prepare_memory(void *unused, struct tmk_node_memory *memory)
         memory->descriptors[memory->descriptor_count++] = store;
 }
 
-static bool join_pool(struct tmk_node *node)
+static bool join_pool(struct tmk_node_member *node)
 {
     size_t size = sizeof(struct tmk_node_pool) + MOST_RANKS * sizeof(struct slot);
     node->memory = tmk_node_memory_join("checkpoints", size, prepare_memory, NULL);
@@ -73,13 +73,13 @@ static bool join_pool(struct tmk_node *node)
         node->pool->state.arrivals--;
     }
     tmk_node_memory_leave(node->memory);
-    *node = (struct tmk_node){0};
+    *node = (struct tmk_node_member){0};
     return false;
 }
 
-bool tmk_node_open(struct tmk_node *node, bool shared)
+bool tmk_node_open(struct tmk_node_member *node, bool shared)
 {
-    *node = (struct tmk_node){0};
+    *node = (struct tmk_node_member){0};
     if (!shared || !join_pool(node)) {
         node->pool = calloc(1, sizeof(struct tmk_node_pool) + sizeof(struct slot));
         if (!node->pool)
@@ -91,14 +91,14 @@ bool tmk_node_open(struct tmk_node *node, bool shared)
     return true;
 }
 
-void tmk_node_close(struct tmk_node *node)
+void tmk_node_close(struct tmk_node_member *node)
 {
     if (node->memory)
         tmk_node_memory_leave(node->memory);
     else
         free(node->pool);
     free(node->own);
-    *node = (struct tmk_node){0};
+    *node = (struct tmk_node_member){0};
 }
 
 static bool take(pthread_mutex_t *mutex)
@@ -108,25 +108,28 @@ static bool take(pthread_mutex_t *mutex)
     return !error || (error == EOWNERDEAD && !pthread_mutex_consistent(mutex));
 }
 
-bool tmk_node_take_pen(struct tmk_node *node) { return take(&node->pool->pen); }
+bool tmk_node_take_pen(struct tmk_node_member *node) { return take(&node->pool->pen); }
 
-void tmk_node_drop_pen(struct tmk_node *node) { pthread_mutex_unlock(&node->pool->pen); }
+void tmk_node_drop_pen(struct tmk_node_member *node) { pthread_mutex_unlock(&node->pool->pen); }
 
-static struct slot *own_slot(const struct tmk_node *node) { return &node->pool->slots[node->slot]; }
+static struct slot *own_slot(const struct tmk_node_member *node)
+{
+    return &node->pool->slots[node->slot];
+}
 
-static int slot_count(const struct tmk_node *node)
+static int slot_count(const struct tmk_node_member *node)
 {
     int arrivals = node->state->arrivals;
     return arrivals < MOST_RANKS ? arrivals : MOST_RANKS;
 }
 
 /* -1 once the program has closed it, when its number may be one of the program's files. */
-static int store_of(const struct tmk_node *node)
+static int store_of(const struct tmk_node_member *node)
 {
     return node->memory && tmk_node_memory_intact(node->memory) ? node->memory->descriptors[0] : -1;
 }
 
-void tmk_node_enrol(struct tmk_node *node, int rank, const char *folder)
+void tmk_node_enrol(struct tmk_node_member *node, int rank, const char *folder)
 {
     struct tmk_node_pool *pool = node->pool;
     if (!take(&pool->lock))
@@ -138,11 +141,14 @@ void tmk_node_enrol(struct tmk_node *node, int rank, const char *folder)
     pthread_mutex_unlock(&pool->lock);
 }
 
-int tmk_node_first_rank(const struct tmk_node *node) { return node->pool->first_rank; }
+int tmk_node_first_rank(const struct tmk_node_member *node) { return node->pool->first_rank; }
 
-void tmk_node_listen(struct tmk_node *node, bool listening) { own_slot(node)->deaf = !listening; }
+void tmk_node_listen(struct tmk_node_member *node, bool listening)
+{
+    own_slot(node)->deaf = !listening;
+}
 
-static void store(struct tmk_node *node, const void *bytes, size_t size)
+static void store(struct tmk_node_member *node, const void *bytes, size_t size)
 {
     struct slot *slot = own_slot(node);
     struct extent *copy = &slot->copies[!slot->current];
@@ -157,7 +163,7 @@ static void store(struct tmk_node *node, const void *bytes, size_t size)
     }
 }
 
-void tmk_node_deposit(struct tmk_node *node, const struct tmk_profile *profile)
+void tmk_node_deposit(struct tmk_node_member *node, const struct tmk_profile *profile)
 {
     size_t size = 0;
     void *bytes = profile ? tmk_profile_pack(profile, &size) : NULL;
@@ -179,41 +185,44 @@ void tmk_node_deposit(struct tmk_node *node, const struct tmk_profile *profile)
     own_slot(node)->answered = node->pool->round;
 }
 
-static void wake(const struct tmk_node *node, uint32_t sleepers)
+static void wake(const struct tmk_node_member *node, uint32_t sleepers)
 {
     node->pool->bell++;
     syscall(SYS_futex, &node->pool->bell, FUTEX_WAKE_BITSET, INT_MAX, NULL, NULL, sleepers);
 }
 
-static uint32_t own_bit(const struct tmk_node *node) { return UINT32_C(1) << node->slot % 32; }
+static uint32_t own_bit(const struct tmk_node_member *node)
+{
+    return UINT32_C(1) << node->slot % 32;
+}
 
-bool tmk_node_lacks_deposits(const struct tmk_node *node)
+bool tmk_node_lacks_deposits(const struct tmk_node_member *node)
 {
     return node->pool->depositors < node->state->arrivals;
 }
 
-void tmk_node_ring(struct tmk_node *node)
+void tmk_node_ring(struct tmk_node_member *node)
 {
     node->pool->round++;
     wake(node, FUTEX_BITSET_MATCH_ANY);
 }
 
-void tmk_node_nudge(const struct tmk_node *node) { wake(node, own_bit(node)); }
+void tmk_node_nudge(const struct tmk_node_member *node) { wake(node, own_bit(node)); }
 
-uint32_t tmk_node_bell(const struct tmk_node *node) { return node->pool->bell; }
+uint32_t tmk_node_bell(const struct tmk_node_member *node) { return node->pool->bell; }
 
-void tmk_node_sleep(const struct tmk_node *node, uint32_t bell, uint64_t deadline_ns)
+void tmk_node_sleep(const struct tmk_node_member *node, uint32_t bell, uint64_t deadline_ns)
 {
     struct timespec deadline = tmk_timespec_of(deadline_ns);
     syscall(SYS_futex, &node->pool->bell, FUTEX_WAIT_BITSET, bell, &deadline, NULL, own_bit(node));
 }
 
-bool tmk_node_owes_answer(const struct tmk_node *node)
+bool tmk_node_owes_answer(const struct tmk_node_member *node)
 {
     return own_slot(node)->answered != node->pool->round;
 }
 
-void tmk_node_await_answers(const struct tmk_node *node)
+void tmk_node_await_answers(const struct tmk_node_member *node)
 {
     uint32_t round = node->pool->round;
     uint64_t deadline = tmk_monotonic_ns() + ANSWER_PATIENCE_NS;
@@ -246,7 +255,7 @@ static bool put_stored_part(struct tmk_buffer *payload, int store, const struct 
 }
 
 /* Makes a file's payload of the deposits, and returns how many there are. */
-static int withdraw(struct tmk_node *node, struct tmk_buffer *payload)
+static int withdraw(struct tmk_node_member *node, struct tmk_buffer *payload)
 {
     if (!take(&node->pool->lock))
         return 0;
@@ -261,7 +270,7 @@ static int withdraw(struct tmk_node *node, struct tmk_buffer *payload)
     return payload->failed ? 0 : ranks;
 }
 
-struct tmk_profile *tmk_node_collect(struct tmk_node *node)
+struct tmk_profile *tmk_node_collect(struct tmk_node_member *node)
 {
     char ignored[TMK_ERROR_SIZE];
     struct tmk_buffer payload = {0};
@@ -287,7 +296,7 @@ static void condense(struct tmk_buffer *payload)
     tmk_profile_free(merged);
 }
 
-int tmk_node_write(struct tmk_node *node, const struct tmk_checkpoint_header *job)
+int tmk_node_write(struct tmk_node_member *node, const struct tmk_checkpoint_header *job)
 {
     struct tmk_node_pool *pool = node->pool;
     uint64_t deposits = pool->deposits;

@@ -23,7 +23,8 @@ struct tmk_node_state {
     struct tmk_checkpoint_file file;
 };
 
-struct tmk_node {
+/* One rank's hold on the pool. */
+struct tmk_node_member {
     struct tmk_node_state *state;
     struct tmk_node_pool *pool;
     struct tmk_node_memory *memory; /* NULL for a process that keeps to itself */
@@ -34,38 +35,38 @@ struct tmk_node {
 };
 
 /* Joins the job's other ranks if `shared` and they can be reached. False when memory runs out. */
-bool tmk_node_open(struct tmk_node *node, bool shared);
-void tmk_node_close(struct tmk_node *node);
+bool tmk_node_open(struct tmk_node_member *node, bool shared);
+void tmk_node_close(struct tmk_node_member *node);
 
 /* Says which rank this is. The node's file goes in the folder of its lowest rank. */
-void tmk_node_enrol(struct tmk_node *node, int rank, const char *folder);
-int tmk_node_first_rank(const struct tmk_node *node);
+void tmk_node_enrol(struct tmk_node_member *node, int rank, const char *folder);
+int tmk_node_first_rank(const struct tmk_node_member *node);
 
 /* Whether rounds should wait for this rank. */
-void tmk_node_listen(struct tmk_node *node, bool listening);
+void tmk_node_listen(struct tmk_node_member *node, bool listening);
 
 /* Replaces this rank's snapshot, and answers the current round. `profile` may be NULL. */
-void tmk_node_deposit(struct tmk_node *node, const struct tmk_profile *profile);
+void tmk_node_deposit(struct tmk_node_member *node, const struct tmk_profile *profile);
 
-bool tmk_node_lacks_deposits(const struct tmk_node *node);
-void tmk_node_ring(struct tmk_node *node);
-bool tmk_node_owes_answer(const struct tmk_node *node);
-void tmk_node_await_answers(const struct tmk_node *node);
+bool tmk_node_lacks_deposits(const struct tmk_node_member *node);
+void tmk_node_ring(struct tmk_node_member *node);
+bool tmk_node_owes_answer(const struct tmk_node_member *node);
+void tmk_node_await_answers(const struct tmk_node_member *node);
 
 /* Sleeps until the deadline, a ring, or a nudge of this rank; not at all if one has come since
  * `tmk_node_bell` gave `bell`. */
-uint32_t tmk_node_bell(const struct tmk_node *node);
-void tmk_node_sleep(const struct tmk_node *node, uint32_t bell, uint64_t deadline_ns);
-void tmk_node_nudge(const struct tmk_node *node);
+uint32_t tmk_node_bell(const struct tmk_node_member *node);
+void tmk_node_sleep(const struct tmk_node_member *node, uint32_t bell, uint64_t deadline_ns);
+void tmk_node_nudge(const struct tmk_node_member *node);
 
 /* The right to write the node's file. */
-bool tmk_node_take_pen(struct tmk_node *node);
-void tmk_node_drop_pen(struct tmk_node *node);
+bool tmk_node_take_pen(struct tmk_node_member *node);
+void tmk_node_drop_pen(struct tmk_node_member *node);
 
 /* With the pen: the merge of all deposits, or NULL. */
-struct tmk_profile *tmk_node_collect(struct tmk_node *node);
+struct tmk_profile *tmk_node_collect(struct tmk_node_member *node);
 
 /* With the pen: brings the node's file up to date. Returns 0 or an errno. */
-int tmk_node_write(struct tmk_node *node, const struct tmk_checkpoint_header *job);
+int tmk_node_write(struct tmk_node_member *node, const struct tmk_checkpoint_header *job);
 
 #endif
