@@ -62,6 +62,7 @@ include $(srcdir)/markers/local.mk
 include $(srcdir)/markers/adapters/local.mk
 include $(srcdir)/fortran/local.mk
 include $(srcdir)/mpi/local.mk
+include $(srcdir)/component/instrumented/local.mk
 include $(srcdir)/tools/daemon/local.mk
 include $(srcdir)/tools/instrument/local.mk
 include $(srcdir)/tools/peak/local.mk

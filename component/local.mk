@@ -1,5 +1,6 @@
 libcomponent_la_SOURCES += component/clock.c component/clock.h component/hot_path.h component/text.c component/text.h \
-	component/count_of.h component/pool.c component/pool.h component/descriptors.c component/descriptors.h \
+	component/count_of.h component/pool.c component/pool.h \
+	component/descriptors.c component/descriptors.h \
 	component/machine.c component/machine.h component/topology.c component/meter.c component/meter.h \
 	component/source.h component/sources.c \
 	component/plan.c component/plan.h component/planning.h component/choose.c \
@@ -11,6 +12,15 @@ libcomponent_la_SOURCES += component/clock.c component/clock.h component/hot_pat
 	component/perf/software.c component/perf/schedstat.c component/perf/schedstat.h \
 	component/perf/core.c component/perf/core.h component/perf/slots.c component/perf/survey.c \
 	component/perf/user_read.c component/perf/user_read.h
+libcomponent_la_SOURCES += component/job.c component/job.h component/node_memory.c \
+	component/node_memory.h component/resident.c component/resident.h component/sampling/recipe.c \
+	component/sampling/recipe.h component/sampling/ring.c component/sampling/ring.h
+
+# What the daemon shares with its clients.
+protocol_sources = component/daemon/protocol.c component/daemon/protocol.h component/rights.c \
+	component/rights.h
+libcomponent_la_SOURCES += component/daemon/client.c $(protocol_sources)
+
 counter_sources += software core
 component/sources.lo: component/sources.def
 
@@ -41,10 +51,5 @@ component/groups/built_in.c: $(group_files) component/groups/embed.sed Makefile
 	    echo '},'; \
 	  done; \
 	  echo '{0, 0}};'; } >$@.new && mv $@.new $@
-
-commands += info list top
-tool_sources += tools/info.c tools/list.c tools/top/command.c tools/top/node.c tools/top/node.h \
-	tools/top/idle.c tools/top/idle.h tools/top/gaps.c tools/top/lines.c tools/top/table.c tools/top/show.h \
-	tools/top/terminal.c tools/top/terminal.h
 
 include $(srcdir)/tests/counters/local.mk

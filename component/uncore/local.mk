@@ -1,6 +1,3 @@
-libcomponent_la_SOURCES += component/job.c component/job.h component/node_memory.c \
-	component/node_memory.h component/resident.c component/resident.h
-
 # What the daemon shares with the library.
 box_sources = component/uncore/boxes.c component/uncore/boxes.h component/uncore/kernel.c \
 	component/uncore/recipes.c component/uncore/recipes.h
@@ -16,9 +13,5 @@ libcomponent_la_SOURCES += component/uncore/sharing.h component/uncore/sharing/a
 	component/uncore/sharing/ledger.c component/uncore/sharing/ledger.h \
 	component/uncore/sharing/sharer.c component/uncore/sharing/split.c \
 	component/uncore/sharing/split.h component/uncore/sharing/territory.c
-
-commands += selftest
-selftest_sources = tools/selftest/command.c tools/selftest/trial.c tools/selftest/trial.h
-tool_sources += $(selftest_sources) tools/record.c tools/record.h
 
 include $(srcdir)/tests/uncore/local.mk

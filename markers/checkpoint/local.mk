@@ -5,6 +5,5 @@ marker_sources += markers/checkpoint/checkpoint.c markers/checkpoint/checkpoint.
 	markers/checkpoint/keeper.c markers/checkpoint/keeper.h \
 	markers/checkpoint/node.c markers/checkpoint/node.h \
 	markers/checkpoint/schedule.c markers/checkpoint/schedule.h
-libreport_la_SOURCES += report/checkpoint.c report/checkpoint.h report/recover.c report/recover.h
 
 include $(srcdir)/tests/checkpoint/local.mk

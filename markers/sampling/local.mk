@@ -1,5 +1,3 @@
-libcomponent_la_SOURCES += component/sampling/recipe.c component/sampling/recipe.h \
-	component/sampling/ring.c component/sampling/ring.h
 marker_sources += markers/sampling/mappings.c markers/sampling/mappings.h \
 	markers/sampling/ranges.c markers/sampling/ranges.h markers/sampling/sampler.c \
 	markers/sampling/sites.c markers/sampling/sites.h markers/sampling/symbols.c \

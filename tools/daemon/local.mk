@@ -1,7 +1,3 @@
-protocol_sources = component/daemon/protocol.c component/daemon/protocol.h component/rights.c \
-	component/rights.h
-libcomponent_la_SOURCES += component/daemon/client.c $(protocol_sources)
-
 # Everything that runs with privilege is listed here, and it links the C library alone: the linker
 # drops the functions of machine.c and pmu.c that call hwloc.
 sbin_PROGRAMS += tools/tallymarkd
