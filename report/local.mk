@@ -29,7 +29,7 @@ page_scripts = report/html/common.js report/html/tree.js report/html/findings.js
 	report/html/roofline.js report/html/map.js
 page_bytes = report/html/page.inc report/html/style.inc report/html/script.inc
 tool_sources += report/html/html.h report/html/html.c report/html/data.c report/html/map.c
-EXTRA_DIST += report/html/page.html report/html/page.css $(page_scripts)
+EXTRA_DIST += report/.clang-format report/html/page.html report/html/page.css $(page_scripts)
 BUILT_SOURCES += $(page_bytes)
 CLEANFILES += $(page_bytes)
 list_bytes = $(MKDIR_P) $(@D) && od -An -v -tu1 $^ | sed 's/[0-9][0-9]*/&,/g' >$@
