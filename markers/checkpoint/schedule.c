@@ -57,7 +57,10 @@ uint64_t tmk_schedule_first(const struct tmk_schedule *schedule)
     if (schedule->may_join_job)
         return schedule->interval_ns ? TMK_MIN(schedule->interval_ns, BEFORE_MPI_NS)
                                      : BEFORE_MPI_NS;
-    uint64_t stagger = (uint64_t)(schedule->phase * (double)((schedule->nodes - 1) * PER_NODE_NS));
+    uint64_t spread = (schedule->nodes - 1) * PER_NODE_NS;
+    if (schedule->interval_ns)
+        spread = TMK_MIN(spread, schedule->interval_ns);
+    uint64_t stagger = (uint64_t)(schedule->phase * (double)spread);
     return (schedule->interval_ns ? TMK_MIN(schedule->interval_ns, FIRST_NS) : FIRST_NS) + stagger;
 }
 

@@ -55,6 +55,9 @@ int main(void)
     double early = (double)tmk_schedule_first(&(struct tmk_schedule){.nodes = 1001, .phase = 0.1});
     double late = (double)tmk_schedule_first(&(struct tmk_schedule){.nodes = 1001, .phase = 0.9});
     CHECK_BETWEEN(late - early, 7.9 * SECOND, 8.1 * SECOND);
+    /* Nodes spread out within a chosen interval, and not beyond it. */
+    struct tmk_schedule often = {.interval_ns = 1000000000, .nodes = 5000, .phase = 0.5};
+    CHECK_BETWEEN(tmk_schedule_first(&often), 0.5 * SECOND, 0.6 * SECOND);
     /* A slow first checkpoint does not put off the second. */
     uint64_t cost = tmk_schedule_usual_cost(0, 50000000);
     CHECK_BETWEEN(tmk_schedule_next(&(struct tmk_schedule){.nodes = 1}, 0, cost), 0, SECOND);
