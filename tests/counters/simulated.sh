@@ -21,7 +21,6 @@ expect_text info.txt 'Hardware events no.*sysctl kernel.perf_event_paranoid=2'
 for model in skx spr zen2 zen5; do
     simnode "$model" busy=1 paranoid=0 cpus=8 sockets=2 smt=1 \
         tallymark top --count 3 --interval 0.1 --format json >lines.json 2>errors
-    # A sample is off if the process is preempted between a counter and its clock.
     jq -s . lines.json >top.json
     expect_json top.json 'length == 3 and any(.[].sockets;
         map(.cpus) == ["0-3", "4-7"] and (.[1].gflops.value | near(52; 0.05)) and

@@ -158,6 +158,19 @@ static void read_idle(struct tmk_top *top)
     tmk_idle_each(take_idle, top);
 }
 
+/* A rate is wrong if this process loses its CPU between the counters and the clock. A meter adds
+ * up its steps, so only the last reading matters. */
+static void read_meter(struct tmk_meter *meter, bool add)
+{
+    enum { ATTEMPTS = 3, PROMPT_NS = 1000000 };
+    for (int attempt = 0; meter && attempt < ATTEMPTS; attempt++) {
+        uint64_t start = tmk_monotonic_ns();
+        tmk_meter_advance(meter, true, add);
+        if (meter->last_ns - start < PROMPT_NS)
+            return;
+    }
+}
+
 bool tmk_top_open(struct tmk_top *top)
 {
     char events[128];
@@ -179,8 +192,8 @@ bool tmk_top_open(struct tmk_top *top)
     read_idle(top);
     /* Opening takes a while on a large node, so every CPU starts its first interval anew. */
     for (struct tmk_top_cpu *cpu = top->cpus; cpu < top->cpus + top->cpu_count; cpu++)
-        if (cpu->meter)
-            tmk_meter_advance(cpu->meter, true, false);
+        read_meter(cpu->meter, false);
+    read_meter(top->socket_meter, false);
     top->start_ns = tmk_monotonic_ns();
     return top->socket_meter != NULL;
 }
@@ -307,9 +320,8 @@ bool tmk_top_sample(struct tmk_top *top)
     struct tmk_top_cpu *end = top->cpus + top->cpu_count;
     read_idle(top);
     for (struct tmk_top_cpu *cpu = top->cpus; cpu < end; cpu++)
-        if (cpu->meter)
-            tmk_meter_advance(cpu->meter, true, true);
-    tmk_meter_advance(top->socket_meter, true, true);
+        read_meter(cpu->meter, true);
+    read_meter(top->socket_meter, true);
     double seconds = (double)(tmk_monotonic_ns() - top->start_ns) / 1e9;
     top->interval = seconds - top->seconds;
     top->seconds = seconds;
