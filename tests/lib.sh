@@ -11,6 +11,8 @@ export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMP_WAIT_POLICY=passive
 
 scratch=$(mktemp -d)
 export TALLYMARK_DAEMON=$scratch/no-daemon
+# Open MPI jobs that share a temporary folder make and remove one session folder in it.
+export TMPDIR=$scratch
 cleanup=:
 # at_exit COMMAND: runs when the test ends, latest first.
 at_exit() { cleanup="$1; $cleanup"; }
@@ -53,6 +55,9 @@ expect_status() {
     "$@" || status=$?
     [[ $status == "$wanted" ]] || fail "$* exited with $status, not $wanted"
 }
+
+# For at_exit. Unlike a saved process id, a job that was waited for cannot be somebody else by now.
+kill_jobs() { jobs -p | xargs -r kill -KILL 2>/dev/null; }
 
 # await COMMAND...: polls until it succeeds.
 await() {

@@ -4,7 +4,8 @@ SH_LOG_COMPILER = bash
 test_environment = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
 	CC='$(CC)' CXX='$(CXX)' FC='$(FC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)';
 AM_TESTS_ENVIRONMENT = $(test_environment)
-EXTRA_DIST += tests/check.h tests/descriptors.h tests/lib.sh $(filter %.sh,$(quick_tests) $(slow_tests) $(benchmarks))
+EXTRA_DIST += tests/check.h tests/cpus.h tests/descriptors.h tests/sleep.h tests/lib.sh \
+	$(filter %.sh,$(quick_tests) $(slow_tests) $(benchmarks))
 
 .PHONY: check-quick bench
 check-quick:

@@ -13,7 +13,6 @@ start() {
     ./serial_job "$@" 2>err &
     await recovers job.json "row(\"$1\").seconds.max > 0"
 }
-kill_jobs() { jobs -p | xargs -r kill -KILL 2>/dev/null; }
 at_exit kill_jobs
 
 expect_recovered() {
@@ -102,5 +101,7 @@ done
 await recovers large.json 'row("open").ranks == 3'
 kill -KILL "${ranks[@]:0:2}"
 await recovers large.json 'row("open").seconds | .max > .min + 0.3'
+kill -KILL "${ranks[2]}"
+wait
 expect_json recovered.json 'row("done").flops.value == 15 and .job.missing_ranks == [range(3; 5000)]'
 [[ $(compgen -G 'large.json.checkpoints/*[0-9]' | wc -l) == 1 ]] || fail "more than one file"

@@ -1,5 +1,6 @@
 /* Counters by handle, through the public header. */
 #include "tests/check.h"
+#include "tests/cpus.h"
 #include "tests/pages.h"
 
 #include <errno.h>
@@ -86,11 +87,8 @@ static void a_child_inherits_none(int counter)
 
 static void cpus_count_or_say_why_not(void)
 {
-    cpu_set_t here;
     int cpu = sched_getcpu();
-    CPU_ZERO(&here);
-    CPU_SET(cpu, &here);
-    CHECK(sched_setaffinity(0, sizeof here, &here) == 0);
+    run_on(cpu);
     int one = tallymark_counter_open("page-faults", TALLYMARK_CPU, cpu);
     if (one < 0) {
         CHECK_CONTAINS(tallymark_counter_error(), "perf_event_paranoid=0");

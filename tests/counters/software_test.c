@@ -2,6 +2,7 @@
 #include "component/clock.h"
 #include "component/text.h"
 #include "tests/counters/counting.h"
+#include "tests/cpus.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,10 +54,22 @@ static void the_clock_leaves_sleep_out(void)
     free_meter(meter);
 }
 
+/* Returns whether the thread had to leave the one CPU that it was bound to. */
+static bool move_to_next_cpu(const cpu_set_t *allowed)
+{
+    int here = sched_getcpu(), next = here;
+    do
+        next = (next + 1) % CPU_SETSIZE;
+    while (!CPU_ISSET(next, allowed));
+    run_on(next);
+    usleep(100);
+    return next != here;
+}
+
 static void switches_and_migrations_are_counted(void)
 {
     struct tmk_meter *meter = start_meter("cs,migrations", self);
-    cpu_set_t allowed, one;
+    cpu_set_t allowed;
     int moves = 0;
     if (reason_of(meter, "cs") && access("/proc/self/sched", R_OK) != 0) {
         CHECK_CONTAINS(reason_of(meter, "cs"), "perf_event_paranoid=1");
@@ -64,24 +77,16 @@ static void switches_and_migrations_are_counted(void)
         return;
     }
     CHECK(sched_getaffinity(0, sizeof allowed, &allowed) == 0);
+    run_on(sched_getcpu()); /* or the scheduler would add moves of its own */
     long outer = switches_so_far();
     restart(meter);
     long inner = switches_so_far();
-    for (int round = 0; round < 5; round++)
-        for (int cpu = 0, visited = 0; cpu < CPU_SETSIZE && visited < 2; cpu++) {
-            CPU_ZERO(&one);
-            CPU_SET(cpu, &one);
-            if (!CPU_ISSET(cpu, &allowed))
-                continue;
-            CHECK(sched_setaffinity(0, sizeof one, &one) == 0);
-            moves += round > 0 && CPU_COUNT(&allowed) > 1;
-            visited++;
-            usleep(100);
-        }
+    for (int round = 0; round < 10; round++)
+        moves += move_to_next_cpu(&allowed);
     inner = switches_so_far() - inner;
     lap(meter);
     CHECK_BETWEEN(value_of(meter, "cs"), inner, switches_so_far() - outer);
-    CHECK_BETWEEN(value_of(meter, "migrations"), moves, moves + 5);
+    CHECK_EQUAL(value_of(meter, "migrations"), moves);
     CHECK(sched_setaffinity(0, sizeof allowed, &allowed) == 0);
     free_meter(meter);
 }

@@ -25,31 +25,24 @@ expect_text top.csv '^time,interval,scope,socket,core,cpus,busy_percent,'
 
 # Samples arrive as they are taken, and a signal ends the command cleanly.
 tallymark top -i 0.02 >endless.csv 2>errors &
-until grep -qs ,core,0, endless.csv; do sleep 0.05 && kill -0 $!; done
+await grep -q ,core,0, endless.csv
 kill $!
 wait $!
 
 need tmux
 terminal() { tmux -S "$scratch/tmux" -f /dev/null "$@"; }
-await() {
-    for _ in {1..200}; do
-        terminal capture-pane -p >screen
-        if grep -qE -- "$1" screen; then return; fi
-        sleep 0.05
-    done
-    fail "the screen lacks /$1/: $(<screen)"
-}
-at_exit 'terminal kill-server 2>/dev/null'
+shows() { terminal capture-pane -p >screen && grep -qE -- "$1" screen; }
+at_exit 'terminal kill-server 2>/dev/null; cat screen'
 terminal new-session -d -x 80 -y 6 \
-    'stty -g >before; tallymark top -i 0.1; echo "status $?"; stty -g >after; echo finished; sleep 60'
-await 'socket 0: memory 6[0-9.]+ GB/s'
-await '^1-4 of'
+    'stty -g >before; tallymark top -i 0.1; echo "status $?"; stty -g >after; echo finished; sleep 600'
+await shows 'socket 0: memory 6[0-9.]+ GB/s'
+await shows '^1-4 of'
 terminal send-keys j
-await '^2-5 of'
+await shows '^2-5 of'
 terminal resize-window -x 100 -y 200
-await '^ +0 +0[-,0-9]* +[0-9]+ '
-await 'n/a W in DRAM: '
+await shows '^ +0 +0[-,0-9]* +[0-9]+ '
+await shows 'n/a W in DRAM: '
 terminal send-keys q
-await finished
+await shows finished
 expect_text screen 'status 0'
 cmp before after

@@ -3,13 +3,14 @@
 #include "component/clock.h"
 #include "component/daemon/protocol.h"
 #include "tests/check.h"
+#include "tests/cpus.h"
+#include "tests/pages.h"
 #include "tests/pci/model.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <netinet/in.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -25,6 +26,17 @@ enum { ALICE = 61001, BOB, CAROL, PAGES = 2000, SECOND = 1000000000 };
 
 static char reason[TMK_REASON_SIZE];
 static pid_t server;
+
+/* The client's patience is a second at most, which a busy machine can exhaust. So its clock runs
+ * slow, except where the daemon is meant to be silent. Patience stays well below LINGER_S. */
+enum { SLOWER = 20, LINGER_S = 600 };
+static bool daemon_is_silent;
+
+uint64_t __real_tmk_monotonic_ns(void), __wrap_tmk_monotonic_ns(void);
+uint64_t __wrap_tmk_monotonic_ns(void)
+{
+    return __real_tmk_monotonic_ns() / (daemon_is_silent ? 1 : SLOWER);
+}
 
 static int connect_to_daemon(void)
 {
@@ -97,14 +109,8 @@ static uint64_t count_of(const struct tmk_tap *tap)
 /* Other processes on CPU 0 add faults of their own. */
 static void expect_counting(const struct tmk_taps *taps)
 {
-    size_t size = PAGES * (size_t)getpagesize();
     uint64_t before = count_of(&taps->items[0]);
-    char *pages = mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    CHECK(pages != MAP_FAILED);
-    madvise(pages, size, MADV_NOHUGEPAGE);
-    for (size_t at = 0; at < size; at += (size_t)getpagesize())
-        pages[at] = 1;
-    munmap(pages, size);
+    touch_pages(PAGES);
     CHECK(count_of(&taps->items[0]) - before >= PAGES);
     CHECK_EQUAL(taps->items[0].weight, 64);
 }
@@ -177,7 +183,7 @@ static void expect_rejected(const void *bytes, size_t size, const char *why)
     close(connection);
 }
 
-/* A loopback socket whose last close waits a minute for a reader that never reads. */
+/* A loopback socket whose last close waits minutes for a reader that never reads. */
 static int lingering_socket(void)
 {
     static char filler[1 << 16];
@@ -188,8 +194,8 @@ static int lingering_socket(void)
           listen(listener, 1) == 0 &&
           getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0 &&
           connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
-          setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 60}, sizeof(struct linger)) ==
-              0);
+          setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, LINGER_S},
+                     sizeof(struct linger)) == 0);
     while (send(fd, filler, sizeof filler, MSG_DONTWAIT) > 0)
         continue;
     return fd;
@@ -222,33 +228,41 @@ static void test_bad_clients_hold_nobody_up(void)
     signal_daemon(SIGTERM);
 }
 
-static void flood(void)
+static void flood(int under_way)
 {
     struct tmk_daemon_request request = {TMK_DAEMON_MAGIC, TMK_DAEMON_VERSION, 0, -1, -1};
     CHECK(setresuid(BOB, BOB, BOB) == 0);
-    for (int connection; (connection = connect_to_daemon()) >= 0; close(connection))
+    for (int connection, sent = 0; (connection = connect_to_daemon()) >= 0; close(connection)) {
         tmk_rights_send(connection, &request, sizeof request, NULL, 0);
+        if (++sent == 500)
+            close(under_way);
+    }
     _exit(0);
 }
 
 static void test_a_flood_of_requests_shuts_nobody_out(void)
 {
     start_daemon(NULL, NULL);
+    int under_way[2];
+    CHECK(pipe(under_way) == 0);
     for (int i = 0; i < 3; i++)
         if (fork() == 0)
-            flood();
-    usleep(50000);
+            flood(under_way[1]);
+    CHECK(close(under_way[1]) == 0 && read(under_way[0], reason, 1) == 0);
     for (int i = 0; i < 5; i++) {
         struct tmk_taps alice = get(ALICE, TMK_BOX_MEMORY_READ);
         tmk_taps_close(&alice, true);
     }
     signal_daemon(SIGTERM);
+    while (wait(NULL) > 0) /* or they would find the next test's daemon */
+        continue;
 }
 
 static void test_a_stuck_daemon_is_waited_for_once(void)
 {
     start_daemon(NULL, NULL);
     signal_daemon(SIGSTOP);
+    daemon_is_silent = true;
     uint64_t start = tmk_monotonic_ns();
     for (int i = 0; i < 100; i++)
         expect_refusal(ALICE, TMK_BOX_MEMORY_READ, "did not answer");
@@ -329,6 +343,7 @@ static void test_pci_is_relayed(void)
 
     alice = get(ALICE, TMK_BOX_MEMORY_READ);
     signal_daemon(SIGSTOP);
+    daemon_is_silent = true;
     uint64_t start = tmk_monotonic_ns();
     for (int i = 0; i < 210; i++)
         CHECK(!tmk_tap_read(&alice.items[i % 7], &sample));
@@ -355,9 +370,7 @@ static void run(void (*test)(void))
 
 int main(void)
 {
-    cpu_set_t first = {0};
-    CPU_SET(0, &first);
-    if (sched_setaffinity(0, sizeof first, &first) != 0)
+    if (!may_run_on(0))
         SKIP("CPU 0 is not allowed");
     setenv("TALLYMARK_DAEMON", SOCKET, 1);
     run(test_users_get_counters_of_their_own);

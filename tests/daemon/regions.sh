@@ -14,23 +14,19 @@ standin_imc 0 0
 stage_marked_program
 export TALLYMARK_DAEMON=$scratch/socket
 as_user=(setpriv --reuid 61001 --regid 61001 --clear-groups taskset -c 0)
-daemon=
-# shellcheck disable=SC2016
-at_exit '[[ ! $daemon ]] || kill -KILL $daemon'
+at_exit kill_jobs
 
 # start_daemon COMMAND...
 start_daemon() {
     rm -f socket
     "$@" &
     daemon=$!
-    await test -S socket
-    chmod 666 socket
+    await_daemon
 }
 
 kill_daemon() {
     kill -KILL "$daemon"
     wait "$daemon" || true
-    daemon=
 }
 
 enter "${as_user[@]}" "${marked[@]}"
@@ -42,7 +38,7 @@ expect_text table tallymarkd
 if command -v systemd-socket-activate >/dev/null; then
     start_daemon systemd-socket-activate --seqpacket --listen "$scratch/socket" "$(command -v tallymarkd)"
 else
-    start_daemon tallymarkd --socket socket
+    start_daemon tallymarkd --socket "$scratch/socket"
 fi
 enter "${as_user[@]}" "${marked[@]}" 20000
 kill_daemon
@@ -52,7 +48,7 @@ expect_no_text profile.json incomplete
 
 standin_pmus
 pci_model build skylake
-start_daemon env LD_PRELOAD="$PCI_MODEL" tallymarkd --socket socket --pci
+start_daemon env LD_PRELOAD="$PCI_MODEL" tallymarkd --socket "$scratch/socket" --pci
 enter "${as_user[@]}" "${marked[@]}"
 pci_model read 0 125000000
 pci_model write 0 31250000
@@ -69,4 +65,3 @@ for signal in STOP KILL; do
     expect_json profile.json 'row("work").bytes | .value == null or (.value > 0 and (.marks | index("incomplete")))'
     [[ $signal == KILL ]] || kill -CONT "$daemon"
 done
-daemon=

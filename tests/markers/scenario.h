@@ -4,10 +4,10 @@
 
 #include "tests/check.h"
 #include "tests/pages.h"
+#include "tests/sleep.h"
 
 #include <pthread.h>
 #include <tallymark.h>
-#include <time.h>
 
 struct scenario {
     const char *name;
@@ -36,13 +36,6 @@ static inline void work(long pages)
 {
     touch_pages(pages);
     CHECK(tallymark_add_work((double)pages, 0) == 0);
-}
-
-static inline void sleep_ms(long ms)
-{
-    struct timespec left = {ms / 1000, ms % 1000 * 1000000};
-    while (nanosleep(&left, &left)) {
-    }
 }
 
 static inline void run_threads(int count, void *(*body)(void *))

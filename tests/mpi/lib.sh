@@ -4,7 +4,7 @@
 # shellcheck source=tests/lib.sh
 source "$top_srcdir/tests/lib.sh"
 need jq
-export TALLYMARK_EVENTS=none TMPDIR=$scratch
+export TALLYMARK_EVENTS=none
 export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_tcp_if_include=lo UCX_TLS=self,sysv,posix
 export OMPI_MCA_odls_base_sigkill_timeout=0 OMPI_MCA_osc=^ucx
 # The MPI libraries leak, and load before the sanitizer's runtime.

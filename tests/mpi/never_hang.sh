@@ -49,7 +49,7 @@ check() {
     expect_no_checkpoints
 
     mkdir folder && cd folder
-    "$mpirun" -n 2 ../scenarios late 0.3 2>err1 </dev/null &
+    TMPDIR=$(mktemp -d) "$mpirun" -n 2 ../scenarios late 0.3 2>err1 </dev/null &
     "$mpirun" -n 3 ../scenarios late 0.3 2>err2 </dev/null
     wait $!
     jq -s 'map([.job.ranks, .job.complete]) | sort' ./*.json >../jobs

@@ -30,7 +30,7 @@ check() {
 
     # With none, they give up on it, and merge through files.
     TALLYMARK_CHECKPOINT=0 TALLYMARK_MPI_WAIT=0.2 launch_on_nodes apart.json -n 6 \
-        ./scenarios late 1
+        ./scenarios late_until 'apart.json.checkpoints/*.apart'
     expect_tables 1
     expect_text err 'Not every rank'
     expect_json apart.json "$whole"

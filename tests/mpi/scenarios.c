@@ -1,23 +1,18 @@
 /* scenarios NAME [ARGUMENT]: the small MPI jobs that the tests run. */
 #include "tallymark_mpi.h"
 #include "tests/check.h"
+#include "tests/sleep.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 static int rank, size;
 static char *program;
-
-static void pause_for(double seconds)
-{
-    struct timespec left = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
-    while (nanosleep(&left, &left))
-        continue;
-}
 
 static void region(const char *name, double flops)
 {
@@ -47,12 +42,23 @@ static void differ(const char *unused)
         region("last alone", 7);
 }
 
-/* Prints how long it really took, since a busy machine oversleeps. */
-static void work_for(double seconds, const char *name)
+/* A region of `turns` barriers, with work before one of them. Prints how long the work and the
+ * whole really took, since a busy machine oversleeps. */
+static void work_in_turn(const char *name, double seconds, int own_turn, int turns)
 {
-    double start = MPI_Wtime();
-    pause_for(seconds);
-    printf("{\"region\": \"%s\", \"useful\": %f}\n", name, MPI_Wtime() - start);
+    tallymark_begin(name);
+    double began = MPI_Wtime(), useful = 0;
+    for (int turn = 0; turn < turns; turn++) {
+        double start = MPI_Wtime();
+        if (turn == own_turn)
+            sleep_ms(1000 * seconds);
+        useful += MPI_Wtime() - start;
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    double elapsed = MPI_Wtime() - began;
+    tallymark_end(name);
+    printf("{\"region\": \"%s\", \"rank\": %d, \"useful\": %f, \"elapsed\": %f}\n", name, rank,
+           useful, elapsed);
 }
 
 /* In "uneven" rank r works for r + 1 units. In "in turn" each works for one, while the rest wait.
@@ -60,24 +66,26 @@ static void work_for(double seconds, const char *name)
 static void imbalance(const char *unit)
 {
     MPI_Barrier(MPI_COMM_WORLD);
-    tallymark_begin("uneven");
-    work_for(atof(unit) * (rank + 1), "uneven");
-    MPI_Barrier(MPI_COMM_WORLD);
-    tallymark_end("uneven");
-    tallymark_begin("in turn");
-    for (int turn = 0; turn < size; turn++) {
-        if (turn == rank)
-            work_for(atof(unit), "in turn");
-        MPI_Barrier(MPI_COMM_WORLD);
-    }
-    tallymark_end("in turn");
+    work_in_turn("uneven", atof(unit) * (rank + 1), 0, 1);
+    work_in_turn("in turn", atof(unit), rank, size);
 }
 
 static void late(const char *seconds)
 {
     common(NULL);
     if (rank == size - 1)
-        pause_for(atof(seconds));
+        sleep_ms(1000 * atof(seconds));
+}
+
+/* The last rank stays away until some file matches the pattern. */
+static void late_until(const char *pattern)
+{
+    glob_t found;
+    common(NULL);
+    for (bool may_go = rank < size - 1; !may_go; globfree(&found)) {
+        sleep_ms(10);
+        may_go = !glob(pattern, 0, NULL, &found);
+    }
 }
 
 /* Any message of tallymark's would be taken by the wildcard receive, or spoil the sum. */
@@ -92,7 +100,7 @@ static void wildcard(const char *unused)
     tallymark_end("common");
     CHECK_EQUAL(2 * sum, size * (size - 1));
     if (rank == 0 || rank == size - 1) {
-        pause_for(0.3);
+        sleep_ms(300);
         MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &stray, MPI_STATUS_IGNORE);
         CHECK(!stray);
     }
@@ -187,9 +195,9 @@ static void leave(const char *how)
     while (rank == size - 1 && !strcmp(how, "crash")) {
         if (!access("crash-now", F_OK))
             raise(SIGSEGV);
-        pause_for(0.01);
+        sleep_ms(10);
     }
-    pause_for(100);
+    sleep_ms(100000);
 }
 
 /* Runs until it is killed, with ever more regions. Each "step" declares exactly 10 FLOPs. */
@@ -203,7 +211,7 @@ static void endless(const char *pid_file)
         snprintf(name, sizeof name, "r%d", step % 300);
         region("step", 10);
         region(name, 1);
-        pause_for(0.001);
+        sleep_ms(1);
     }
 }
 
@@ -215,7 +223,7 @@ int main(int argc, char **argv)
     } scenarios[] = {{"common", common},   {"differ", differ},     {"imbalance", imbalance},
                      {"late", late},       {"wildcard", wildcard}, {"mid_run", mid_run},
                      {"threads", threads}, {"forks", forks},       {"spawn", spawn},
-                     {"leave", leave},     {"endless", endless}};
+                     {"leave", leave},     {"endless", endless},   {"late_until", late_until}};
     CHECK(argc > 1);
     program = argv[0];
     int provided, wanted = strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;

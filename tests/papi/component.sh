@@ -66,9 +66,8 @@ as_user=(env LD_LIBRARY_PATH="$PWD" PAPI_TALLYMARK_ROOT="$PWD" TALLYMARK_DAEMON=
     setpriv --reuid 61001 --regid 61001 --clear-groups)
 PAPI_VERBOSE=1 expect_status 1 "${as_user[@]}" ./count 0 tallymark:::MEM_READ_BYTES 2>error
 expect_text error tallymarkd
-tallymarkd --socket socket &
-at_exit "kill $!"
-await test -S socket
-chmod 666 socket
+tallymarkd --socket "$scratch/socket" &
+at_exit kill_jobs
+await_daemon
 expect_counts '$1 >= 5000 && $1 < 5040 && $2 >= 64 * 5000' \
     "${as_user[@]}" ./count 5000 tallymark:::{PAGE_FAULTS,MEM_READ_BYTES}

@@ -2,11 +2,11 @@
  * that many pages on CPU 0. On the simulated node it also does some arithmetic, and prints that
  * work's double-precision FLOPs last. -m asks for multiplexing. */
 #include "tests/check.h"
+#include "tests/cpus.h"
 #include "tests/pages.h"
 #include "tests/rigs/mix.h"
 
 #include <papi.h>
-#include <sched.h>
 
 static void check(int status, const char *what)
 {
@@ -18,10 +18,7 @@ int main(int argc, char **argv)
 {
     bool multiplex = strcmp(argv[1], "-m") == 0;
     argc -= multiplex, argv += multiplex;
-    cpu_set_t first;
-    CPU_ZERO(&first);
-    CPU_SET(0, &first);
-    if (sched_setaffinity(0, sizeof first, &first) != 0)
+    if (!may_run_on(0))
         SKIP("CPU 0 is not available");
 
     int set = PAPI_NULL;

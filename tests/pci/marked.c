@@ -1,19 +1,16 @@
 /* One region, which lasts until the file `leave` exists. Inside it the program creates the file
  * `entered.RANK`, and at the end touches argv[1] fresh pages. */
 #include "tests/check.h"
+#include "tests/pages.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <tallymark.h>
 #include <unistd.h>
 
 int main(int argc, char **argv)
 {
     const char *rank = getenv("PMI_RANK");
-    size_t page = (size_t)getpagesize(), size = argc > 1 ? strtoul(argv[1], NULL, 10) * page : page;
-    char entered[32], *pages = mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    CHECK(pages != MAP_FAILED);
-    madvise(pages, size, MADV_NOHUGEPAGE);
+    char entered[32];
     snprintf(entered, sizeof entered, "entered.%s", rank ? rank : "0");
 
     CHECK(tallymark_begin("work") == 0);
@@ -23,8 +20,7 @@ int main(int argc, char **argv)
         CHECK(waited < 6000);
         usleep(10000);
     }
-    for (size_t at = 0; at < size; at += page)
-        pages[at] = 1;
+    touch_pages(argc > 1 ? strtol(argv[1], NULL, 10) : 0);
     usleep(100000);
     CHECK(tallymark_end("work") == 0);
     return 0;

@@ -55,10 +55,11 @@ void model_pulse(struct model_box *box, enum model_signal signal, uint64_t times
 {
     if (box->unclocked || box->now.frozen)
         return;
-    for (int n = 0; n <= MODEL_FIXED; n++)
-        if (box->now.control[n] & EN)
-            box->now.count[n] = (box->now.count[n] + times * increment(box, n, signal)) %
-                                ((uint64_t)1 << box->bits);
+    for (int n = 0; n <= MODEL_FIXED; n++) {
+        uint64_t step = box->now.control[n] & EN ? times * increment(box, n, signal) : 0;
+        if (step) /* a reader's clock pulse must not undo traffic from another process */
+            box->now.count[n] = (box->now.count[n] + step) % ((uint64_t)1 << box->bits);
+    }
 }
 
 /* The 64-bit register that holds the offset, and which of its halves that is. */

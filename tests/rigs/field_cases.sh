@@ -68,7 +68,9 @@ refused 'CONFIG_PERF_EVENTS' refuse=38
 measure mix '' icx paranoid=4 capable=1
 expect_figures 'row("arithmetic").flops | exactly($known.flops)'
 
+# A checkpoint's thread would make system calls of its own.
 for model in skx icx zen5 adl; do
-    simnode "$model" "$top_builddir/tests/rigs/workload" quiet || fail "$model: a pair made a system call"
+    TALLYMARK_CHECKPOINT=0 simnode "$model" "$top_builddir/tests/rigs/workload" quiet ||
+        fail "$model: a pair made a system call"
 done
 simnode icx paranoid=0 "$top_builddir/tests/rigs/targets"

@@ -25,7 +25,7 @@ static void migrate(void)
     for (int call = 0; call < 20; call++) {
         tallymark_begin("loop");
         for (int turn = 0; turn < 2; turn++) {
-            move_to_cpu((call + turn) % 2);
+            run_on((call + turn) % 2);
             run_instructions(1000000);
         }
         tallymark_end("loop");

@@ -90,7 +90,7 @@ static void migrate(void)
     long long values[2];
     start();
     for (int turn = 1; turn <= 20; turn++) {
-        move_to_cpu(turn % 2);
+        run_on(turn % 2);
         run_instructions(1000000);
         OK(PAPI_read(set, values));
         CHECK_BETWEEN(values[0], turn * 1e6, turn * 1.1e6 + 1e5);

@@ -3,8 +3,7 @@
 #define TMK_TESTS_LOOP_H
 
 #include "tests/check.h"
-
-#include <sched.h>
+#include "tests/cpus.h"
 
 /* More than a 32-bit counter holds. */
 #define PAST_THE_WRAP 4400000000
@@ -18,15 +17,6 @@ static inline void run_instructions(uint64_t count)
     (void)count;
     abort();
 #endif
-}
-
-static inline void move_to_cpu(int cpu)
-{
-    cpu_set_t set;
-    CPU_ZERO(&set);
-    CPU_SET(cpu, &set);
-    CHECK_EQUAL(sched_setaffinity(0, sizeof set, &set), 0);
-    CHECK_EQUAL(sched_getcpu(), cpu);
 }
 
 /* This thread's read(2) calls so far. */

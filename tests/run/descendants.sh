@@ -44,8 +44,9 @@ expect_json "$profile" 'row("work").calls == 4 and row("work").seconds.max <= .t
 
 # A process that is killed leaves its regions in a checkpoint.
 # shellcheck disable=SC2016
-TALLYMARK_CHECKPOINT=0.05 tallymark run -o killed.json "$marked" \
-    'until ls killed.json.checkpoints/* >/dev/null 2>&1; do sleep 0.05; done; kill -KILL $PPID' || true
+TALLYMARK_CHECKPOINT=0.05 tallymark run -o killed.json "$marked" '
+    until tallymark report -f csv killed.json 2>/dev/null | grep -q ^work,; do sleep 0.05; done
+    kill -KILL $PPID' || true
 expect_json killed.json '(.job.complete | not) and row("work").calls == 1'
 
 # Instrumented code is counted in each process, markers or none.

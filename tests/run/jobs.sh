@@ -6,9 +6,6 @@ need mpicc mpirun
 [[ -e $top_builddir/.libs/libtallymark-mpi.so ]] || skip "built without MPI"
 mpicc -D_GNU_SOURCE -I"$top_srcdir" -o ranks "$top_srcdir/tests/run/ranks.c"
 run=(tallymark run -e page-faults)
-# The root of a user namespace cannot use the real root's session folder.
-mkdir sessions
-export TMPDIR=$PWD/sessions
 
 # expect_jobs COUNT: that many profiles of 2 ranks, as many tables, and no other file.
 expect_jobs() {
@@ -32,8 +29,8 @@ expect_jobs 2
 
 # A job that is killed outright still gets a table, from its checkpoints.
 TALLYMARK_CHECKPOINT=0.05 "${run[@]}" -o killed.json mpirun -n 2 sh -c './ranks hang &
-    until ls killed.json.checkpoints/* >/dev/null 2>&1; do sleep 0.1; done
-    sleep 1; kill -KILL $!' 2>table || true
+    until ls killed.json.checkpoints/*+2 >/dev/null 2>&1; do sleep 0.1; done
+    kill -KILL $!' 2>table || true
 expect_text table '^Profile:'
 expect_json killed.json '.job.complete | not'
 rm -r killed.json*

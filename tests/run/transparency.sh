@@ -39,9 +39,9 @@ start_listener() {
     "${run[@]}" "$family" signals >pid &
     launcher=$!
     set +m
-    at_exit "kill -KILL $launcher 2>/dev/null"
     await test -s pid
 }
+at_exit kill_jobs
 start_listener
 kill -RTMIN "$launcher"
 kill -RTMIN -- "-$launcher"

@@ -5,25 +5,17 @@ need bpftrace
 grep -q 'define HAVE_SYS_SDT_H' "${top_builddir:?}/config.h" || skip "built without sys/sdt.h"
 bpftrace -e 'BEGIN { exit(); }' >/dev/null 2>&1 || skip "bpftrace cannot load programs; it needs root"
 
-wait_for() {
-    for _ in $(seq 600); do
-        grep -qs "$1" "$2" && return
-        sleep 0.1
-    done
-    fail "$2 never said $1: $(cat errors)"
-}
-
 mkfifo input
 "$top_builddir/tests/sampling/traced" <input >output 2>table &
 program=$!
 exec 3>input
-wait_for ready output
+await grep -q ready output
 
 # bpftrace prints only once every probe is attached, and ends with the program.
 cat "$top_srcdir/examples/region-times.bt" - >script.bt <<<'BEGIN { printf("attached\n"); }'
-bpftrace -B line -p "$program" script.bt >seen 2>errors 3>&- &
+bpftrace -B line -p "$program" script.bt >seen 3>&- &
 tracer=$!
-wait_for attached seen
+await grep -q attached seen
 exec 3>&-
 wait "$program"
 wait "$tracer"

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -140,29 +141,44 @@ static void threads(void)
     tallymark_end("fork");
 }
 
-/* Far more samples than a ring holds, in memory that must not grow. */
+/* Stands in for the C library's, so that the collector can be waited for, or kept from its work. */
+static bool collector_stalls;
+static atomic_int passes_begun, passes_done;
+static atomic_bool collector_has_stalled;
+__attribute__((visibility("default"))) int epoll_wait(int fd, struct epoll_event *events, int count,
+                                                      int timeout)
+{
+    passes_done = passes_begun;
+    if (collector_stalls) {
+        collector_has_stalled = true;
+        return pause();
+    }
+    int ready = epoll_pwait(fd, events, count, timeout, NULL);
+    passes_begun++;
+    return ready;
+}
+
+/* Far more samples than a ring holds, in memory that must not grow. The collector works meanwhile,
+ * and is never more than two batches behind. */
 static void flood(void)
 {
-    enum { PAGES = 1000, ROUNDS = 100 };
+    enum { PAGES = 1000, ROUNDS = 100, BATCH = 4 };
     char *pages = map_pages(PAGES);
     struct rusage early = {0}, late;
     tallymark_name_array("pages", pages, PAGES * page_size);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0, passes = 0; round < ROUNDS; round++) {
         touch_in("flood", pages, PAGES);
         madvise(pages, PAGES * page_size, MADV_DONTNEED);
+        if (round % BATCH == BATCH - 1 && !collector_stalls) {
+            while (passes_done <= passes)
+                usleep(100);
+            passes = passes_begun;
+        }
         if (round == ROUNDS / 5)
             getrusage(RUSAGE_SELF, &early);
     }
     getrusage(RUSAGE_SELF, &late);
     CHECK_BETWEEN(late.ru_maxrss - early.ru_maxrss, -1e9, 1024);
-}
-
-/* Stands in for the C library's, so that the collector can be kept from its work. */
-static bool collector_stalls;
-__attribute__((visibility("default"))) int epoll_wait(int fd, struct epoll_event *events, int count,
-                                                      int timeout)
-{
-    return collector_stalls ? pause() : epoll_pwait(fd, events, count, timeout, NULL);
 }
 
 static void stalled(void)
@@ -175,6 +191,8 @@ static void stalled(void)
 static void *reuse_descriptors(void *unused)
 {
     touch_in("before", map_pages(10), 10);
+    while (!collector_has_stalled)
+        usleep(100);
     for (int fd = 3; fd < 20; fd++) {
         close(fd);
         CHECK_EQUAL(open("/proc/self/exe", O_RDONLY), fd);

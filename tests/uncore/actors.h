@@ -1,5 +1,5 @@
-/* Threads that pass markers of the sharing layer, over counters that the test moves itself. The
- * node has two sockets with interleaved CPUs: 0 and 2, then 1 and 3. */
+/* Threads that pass markers of the sharing layer, over counters and a clock that the test moves
+ * itself. The node has two sockets with interleaved CPUs: 0 and 2, then 1 and 3. */
 #ifndef TMK_TESTS_ACTORS_H
 #define TMK_TESTS_ACTORS_H
 
@@ -29,7 +29,7 @@ struct play {
 };
 
 static struct board {
-    _Atomic uint64_t traffic[SOCKETS], samples, total;
+    _Atomic uint64_t traffic[SOCKETS], samples, total, now_ns, ns_per_look;
     _Atomic int arrivals, signal_at_next_sample, is_deaf, finishes;
     /* By rank, and for the two outermost levels of regions; summed over sockets. */
     struct tmk_figure figures[MOST_ACTORS][2], early[MOST_ACTORS];
@@ -40,6 +40,18 @@ static struct play play;
 static struct tmk_sharing *sharing;
 static uint64_t baseline[SOCKETS];
 static _Thread_local unsigned own_cpus;
+
+/* Left unstarted, the library's clock is this one. A thread that loses its CPU loses no time. */
+void __wrap_tmk_clock_start(void);
+void __wrap_tmk_clock_start(void) {}
+
+uint64_t __wrap_tmk_monotonic_ns(void);
+uint64_t __wrap_tmk_monotonic_ns(void)
+{
+    return atomic_fetch_add(&board->now_ns, board->ns_per_look);
+}
+
+static void pass_ms(double ms) { board->now_ns += (uint64_t)(ms * 1e6); }
 
 int __wrap_sched_getaffinity(pid_t pid, size_t size, cpu_set_t *cpus);
 int __wrap_sched_getaffinity(pid_t pid, size_t size, cpu_set_t *cpus)
@@ -147,15 +159,21 @@ static void meet_in_mpi(struct actor *actor)
     set_waiting(actor, false);
 }
 
+static void rest(struct actor *actor)
+{
+    meet(actor);
+    if (actor->rank == 0)
+        pass_ms(QUIET_MS);
+    meet(actor);
+}
+
 /* Everybody is in place well before any traffic, and it is long over before anybody moves on. */
 static void work(struct actor *actor, int socket, uint64_t traffic)
 {
-    meet(actor);
-    sleep_ms(QUIET_MS);
+    rest(actor);
     board->traffic[socket] += traffic;
     actor->misses += traffic * 2 / 3; /* cores see no write-backs */
-    meet(actor);
-    sleep_ms(QUIET_MS);
+    rest(actor);
 }
 
 static struct tmk_figure evaluate(const struct actor *actor, const uint64_t *differences)
@@ -224,6 +242,8 @@ static void set_stage(struct play chosen)
         board = common_memory(sizeof *board);
     memset(board, 0, sizeof *board);
     board->traffic[0] = board->traffic[1] = 123456789;
+    board->now_ns = 1000000000;
+    board->ns_per_look = 1;
     play = chosen;
 }
 

@@ -7,7 +7,8 @@ tests_uncore_sharing_test_SOURCES = tests/uncore/sharing_test.c tests/uncore/act
 	tests/uncore/ranks.h
 tests_uncore_sharing_test_LDADD = libcomponent.la
 tests_uncore_sharing_test_LDFLAGS = -Wl,--wrap=sched_getaffinity \
-	-Wl,--wrap=tmk_reader_evaluate,--wrap=tmk_reader_peek
+	-Wl,--wrap=tmk_reader_evaluate,--wrap=tmk_reader_peek \
+	-Wl,--wrap=tmk_clock_start,--wrap=tmk_monotonic_ns
 quick_tests += tests/uncore/node_memory_test tests/uncore/sharing_test
 
 EXTRA_DIST += tests/uncore/traffic.c tests/uncore/traffic.h

@@ -4,21 +4,14 @@
 #define TMK_TESTS_RANKS_H
 
 #include "tests/check.h"
+#include "tests/sleep.h"
 
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
-
-static inline void sleep_ms(double ms)
-{
-    struct timespec left = {(time_t)(ms / 1000), (long)(ms * 1e6) % 1000000000};
-    while (nanosleep(&left, &left))
-        continue;
-}
 
 static inline void *common_memory(size_t size)
 {

@@ -156,14 +156,15 @@ static void test_sockets(void)
 static void many_short_regions(struct actor *actor)
 {
     uint64_t start = tmk_monotonic_ns(), elapsed = 0, pairs = 0;
-    sleep_ms(QUIET_MS);
+    pass_ms(QUIET_MS);
     begin(actor, OUTER);
     for (; elapsed < 200000000; pairs++, elapsed = tmk_monotonic_ns() - start) {
         begin(actor, FIRST + pairs % 1000);
         board->traffic[0]++;
+        pass_ms(0.001);
         end(actor);
     }
-    sleep_ms(QUIET_MS);
+    pass_ms(QUIET_MS);
     end(actor);
     CHECK_EQUAL(evaluate(actor, actor->sums[0]).value, pairs);
     /* Readings cost a microsecond at least, and may take 1% of the time at most. */
@@ -207,10 +208,11 @@ static void wander(struct actor *actor)
         uint32_t choice = next_random(&seed);
         board->traffic[choice >> 8 & 1] += 1000;
         actor->misses += 600;
+        pass_ms(0.0002);
         if (choice % 16 == 0)
             set_waiting(actor, choice & 16);
         else if (choice % 1024 == 1)
-            sleep_ms(0.1);
+            pass_ms(0.1), sleep_ms(0.1);
         else if (actor->depth < DEEPEST && (actor->depth == 1 || choice & 1))
             begin(actor, actor->places[actor->depth] * 31 + 1 + (choice >> 16) % 3);
         else
@@ -243,7 +245,7 @@ static void run_victim(int rank)
     struct actor *actor = enter_stage(rank);
     begin(actor, FIRST);
     await(&board->arrivals, 1);
-    sleep_ms(QUIET_MS);
+    pass_ms(QUIET_MS);
     if (fate == SIGTERM)
         raise(SIGKILL);
     board->signal_at_next_sample = fate;
@@ -257,10 +259,10 @@ static void run_survivor(int rank)
     struct actor *actor = enter_stage(rank);
     board->arrivals = 1;
     await(&board->arrivals, 2);
-    sleep_ms(QUIET_MS * 4);
+    pass_ms(QUIET_MS * 4);
     begin(actor, FIRST);
     board->traffic[0] += WORK;
-    sleep_ms(QUIET_MS);
+    pass_ms(QUIET_MS);
     end(actor);
     leave_stage(actor);
     tmk_sharing_leave(sharing);
@@ -274,6 +276,8 @@ static struct tmk_figure survive(int signal)
           survivor = start_rank(signal, 1, run_survivor);
     int status;
     CHECK(waitpid(victim, &status, WUNTRACED) == victim && !WIFEXITED(status));
+    if (signal == SIGSTOP) /* so that the survivor's patience runs out */
+        board->ns_per_look = 100000;
     board->arrivals = 2;
     finish_rank(survivor);
     if (signal == SIGSTOP)
@@ -296,9 +300,9 @@ static void join_late(int rank)
     await(&board->arrivals, rank);
     join();
     struct actor *actor = enter_stage(rank);
-    sleep_ms(QUIET_MS);
+    pass_ms(QUIET_MS);
     board->traffic[0] += rank ? 0 : WORK;
-    sleep_ms(QUIET_MS);
+    pass_ms(QUIET_MS);
     meet_in_mpi(actor);
     for (int round = 0; round < 4; round++) {
         set_waiting(actor, true);

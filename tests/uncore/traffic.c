@@ -3,6 +3,7 @@
 #include "tests/uncore/traffic.h"
 
 #include "tests/check.h"
+#include "tests/cpus.h"
 
 #include <linux/perf_event.h>
 #include <omp.h>
@@ -43,14 +44,6 @@ static void marked_work(int parts)
     tallymark_begin("work");
     work(parts);
     tallymark_end("work");
-}
-
-static void run_on(int cpu)
-{
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(cpu, &one);
-    CHECK(sched_setaffinity(0, sizeof one, &one) == 0);
 }
 
 static void together(void)

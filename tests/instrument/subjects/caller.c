@@ -39,7 +39,7 @@ static void many_calls(long count, long last)
 
 static void sines(void)
 {
-    for (int i = 0; i < N / 30; i++)
+    for (int i = 0; i < N / 3; i++)
         sink = i % 2 ? sin(i) : sine_by_tail_call(i);
 }
 
