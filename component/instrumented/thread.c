@@ -16,6 +16,9 @@ enum {
     LONG_GAP = 32 * TIMING_INTERVAL,
     FRESH_CALLS = 8,
     LONGEST_BRIEF_RUN = UINT8_MAX * 200, /* of untimed calls to brief functions */
+    REMEMBERED_RUNS = 8,
+    MOST_WORK_IN_A_RUN = 4, /* times the mean */
+    SHARE_STEPS = 1024,
     SHORTEST_CALL = 4,
     CALIBRATION_ROUNDS = 64
 };
@@ -42,12 +45,41 @@ IN_HOOK static uint64_t since_last_event(const struct tmk_counted_thread *thread
                    now);
 }
 
+IN_HOOK static void measure_gap_work(struct tmk_counted_thread *thread)
+{
+    uint64_t work = 0;
+    for (int quantity = 0; quantity < TMK_UNCOUNTED; quantity++)
+        work += thread->counts[quantity];
+    thread->gap_work = work - thread->work;
+    thread->work = work;
+}
+
+IN_HOOK static void remember_run(struct tmk_counted_thread *thread, uint64_t unseen)
+{
+    thread->runs.ticks += thread->gap - thread->runs.ticks / REMEMBERED_RUNS;
+    thread->runs.unseen += unseen - thread->runs.unseen / REMEMBERED_RUNS;
+    thread->runs.work += thread->gap_work - thread->runs.work / REMEMBERED_RUNS;
+}
+
+/* A long gap with no more work than a run of brief calls is such a run, during which the thread
+ * was off the CPU. That strikes callers and callees in proportion to their time. */
+IN_HOOK static uint64_t unseen_in_long_gap(const struct tmk_counted_thread *thread, uint64_t gap)
+{
+    if (!thread->runs.ticks ||
+        thread->gap_work > thread->runs.work * MOST_WORK_IN_A_RUN / REMEMBERED_RUNS)
+        return 0;
+    return gap / SHARE_STEPS * (SHARE_STEPS * thread->runs.unseen / thread->runs.ticks);
+}
+
 IN_HOOK static void account_for_gap(struct tmk_counted_thread *thread, uint64_t gap)
 {
+    measure_gap_work(thread);
     if (thread->away)
         thread->unseen += gap; /* the callee has called back */
     else if (thread->skipped[TMK_OTHER_CALLEE] && gap > LONG_GAP)
         thread->unsure += gap; /* one of the untimed calls may have been long */
+    else if (thread->skipped[TMK_BRIEF_CALLEE] && gap > LONG_GAP)
+        thread->unseen += unseen_in_long_gap(thread, gap);
     thread->skipped[TMK_BRIEF_CALLEE] = thread->skipped[TMK_OTHER_CALLEE] = false;
 }
 
@@ -86,7 +118,10 @@ IN_HOOK void tmk_stop_timing(void)
         thread->countdowns[thread->site] = thread->periods[thread->site] = 0;
     } else if (thread->away) {
         uint64_t untimed = time * (thread->weight - 1);
-        time += untimed < thread->gap ? untimed : thread->gap;
+        untimed = untimed < thread->gap ? untimed : thread->gap;
+        if (thread->site == TMK_BRIEF_CALLEE && untimed && thread->gap <= LONG_GAP)
+            remember_run(thread, untimed);
+        time += untimed;
     }
     thread->unseen += time;
     thread->away = false;

@@ -35,6 +35,11 @@ struct tmk_counted_thread {
     uint64_t last_hook, last_read, gap; /* `gap` led up to the timed call */
     uint64_t paid_until;                /* timing may cost a small share of the time */
     uint64_t unseen_at_read;
+    uint64_t work, gap_work; /* the sum of the counts at the end of a gap, and its growth in it */
+    /* Fading sums over the latest runs of untimed calls to brief functions. */
+    struct {
+        uint64_t ticks, unseen, work;
+    } runs;
 };
 
 extern _Thread_local struct tmk_counted_thread tmk_counted_thread

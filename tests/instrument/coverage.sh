@@ -30,6 +30,8 @@ for region in 'own pointer' callback/within afterwards; do expect_exact "$region
 expect_lower_bound direct '.value == 0 and .coverage < 0.9'
 expect_lower_bound half ".value == 2 * $n and .coverage > 0.01 and .coverage < 0.99"
 expect_lower_bound callback ".value == 2 * $n"
+expect_lower_bound stalled '.value == 0 and .coverage < 0.5'
+expect_json profile.json 'row("brief calls, then work").flops.sources.instrumented | .marks == null or .coverage > 0.5'
 for region in tail many 'many, then a long one'; do expect_lower_bound "$region" '.value == 0'; done
 
 # Only the library counts, so nothing is known of the code around the markers.

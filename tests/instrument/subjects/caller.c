@@ -43,6 +43,12 @@ static void sines(void)
         sink = i % 2 ? sin(i) : sine_by_tail_call(i);
 }
 
+static void brief_calls(int count)
+{
+    for (int i = 1; i <= count; i++)
+        sink = erfc(i);
+}
+
 int main(void)
 {
     double (*volatile own)(long) = own_work;
@@ -55,6 +61,8 @@ int main(void)
     REGION("many", many_calls(N / 30, 1));
     REGION("many, then a long one", many_calls(1000, N));
     REGION("sines", sines());
+    REGION("stalled", brief_calls(40000));
+    REGION("brief calls, then work", (brief_calls(1999), sink = own_work(10 * N)));
     REGION("one sine", (sink = sine_by_tail_call(sink), sink = own_work(10 * N)));
     REGION("x87", extended *= 3);
     REGION("afterwards", sink = own_work(N));
