@@ -8,6 +8,7 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const struct tmk_column declared_columns[] = {
     {.name = "flops",
@@ -47,11 +48,18 @@ int tmk_row_of_path(struct tmk_profile *profile, const struct tmk_path *path)
     return row;
 }
 
-static struct tmk_value declared(double amount)
+static const char *why_undeclared(const char *figure)
+{
+    for (size_t i = 0; i < tmk_plan_metric_count(tmk_process.plan); i++)
+        if (!strcmp(tmk_plan_metric(tmk_process.plan, i)->name, figure))
+            return "none was declared with tallymark_add_work";
+    return "not among the events; add roofline to TALLYMARK_EVENTS, or call tallymark_add_work";
+}
+
+static struct tmk_value declared(const char *figure, double amount)
 {
     return (struct tmk_value){.amount = amount,
-                              .reason =
-                                  amount > 0 ? NULL : "none was declared with tallymark_add_work"};
+                              .reason = amount > 0 ? NULL : why_undeclared(figure)};
 }
 
 static void fill_values(struct tmk_value *values, const struct tmk_thread *thread,
@@ -66,8 +74,8 @@ static void fill_values(struct tmk_value *values, const struct tmk_thread *threa
         if (bystander && values[i].amount == 0 && values[i].observed == values[i].possible)
             values[i].observed = values[i].possible = 0;
     }
-    values[metrics] = declared(sum->flops);
-    values[metrics + 1] = declared(sum->bytes);
+    values[metrics] = declared("flops", sum->flops);
+    values[metrics + 1] = declared("bytes", sum->bytes);
 }
 
 static uint64_t nanoseconds(double ticks, double ns_per_tick)

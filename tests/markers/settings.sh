@@ -11,6 +11,9 @@ lines_with 1 'TALLYMARK_ENABLE is neither'
 TALLYMARK_EVENTS=page-fualts,task-clock scenario process simple
 lines_with 1 "page-fualts.*page-faults"
 holds 'row("simple").events["task-clock"].value >= 0'
+holds 'row("simple").bytes.reason | test("add roofline to TALLYMARK_EVENTS")'
+TALLYMARK_EVENTS=roofline scenario process simple
+expect_no_text profile.json 'add roofline'
 
 TALLYMARK_OUTPUT=$' profile.json\r' scenario process simple
 holds 'row("simple").calls == 1'
