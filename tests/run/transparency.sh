@@ -62,8 +62,10 @@ expect_text error 'no-such-program.*No such file'
 expect_status 126 "${run[@]}" ./not-executable
 expect_status 2 "${run[@]}"
 expect_status 2 tallymark run --no-such-option true
-expect_status 2 tallymark run -o no-such-folder/profile.json touch ran 2>error
-expect_text error no-such-folder
+for output in no-such-folder/{profile.json,} not-executable/{profile.json,}; do
+    expect_status 2 tallymark run -o "$output" touch ran 2>error
+    expect_text error "${output%/*}"
+done
 TALLYMARK_ENABLE=0 expect_status 7 "${run[@]}" sh -c 'exit 7' 2>error
 [[ ! -e profile.json && ! -e ran && ! -s error ]] || fail "something ran, or was measured"
 

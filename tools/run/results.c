@@ -15,16 +15,25 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* A file is replaced by way of a new one beside it. A link or a device leads elsewhere. */
+static bool can_save(const char *path, const char *folder)
+{
+    struct stat status;
+    bool exists = lstat(path, &status) == 0;
+    if (exists ? !S_ISREG(status.st_mode) : errno != ENOENT)
+        return exists;
+    return access(folder, W_OK) == 0;
+}
+
 bool tmk_results_begin(struct tmk_results *results, char **argv)
 {
-    const char *slash = strrchr(argv[0], '/');
+    const char *slash = strrchr(argv[0], '/'), *named = getenv("TALLYMARK_OUTPUT");
     bool is_ours;
-    *results =
-        (struct tmk_results){.argv = argv,
-                             .events = getenv("TALLYMARK_EVENTS"),
-                             .date = time(NULL),
-                             .output = tmk_output_path(getenv("TALLYMARK_OUTPUT"),
-                                                       slash ? slash + 1 : argv[0], &is_ours)};
+    *results = (struct tmk_results){
+        .argv = argv,
+        .events = getenv("TALLYMARK_EVENTS"),
+        .date = time(NULL),
+        .output = tmk_output_path(named, slash ? slash + 1 : argv[0], &is_ours)};
     if (!results->output) {
         perror("tallymark run");
         return false;
@@ -33,8 +42,8 @@ bool tmk_results_begin(struct tmk_results *results, char **argv)
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", results->output);
     const char *folder = dirname(copy);
-    bool exists = stat(results->output, &results->output_then) == 0;
-    if (!is_ours && !exists && access(folder, W_OK) != 0) {
+    stat(results->output, &results->output_then);
+    if (named && *named && !can_save(results->output, folder)) {
         fprintf(stderr, "tallymark run: the profile cannot be saved in %s: %s\n", folder,
                 strerror(errno));
         return false;
