@@ -33,13 +33,17 @@ static void tell(void *context, const char *text)
     free(line);
 }
 
-/* Commas within pmu/.../ belong to the event. */
+/* An event may hold commas and blanks within pmu/.../, and blanks in PAPI's COMPONENT:::NAME. */
 static char *next_item(char **rest)
 {
     char *item = *rest + strspn(*rest, " \t\r\n{"), *end = item;
     bool has_terms = strncmp(item, "mem:", 4) != 0, within = false;
-    for (; *end && (within || !strchr(",;\n", *end)); end++)
+    const char *separators = ",;\n \t";
+    for (; *end && (within || !strchr(separators, *end)); end++) {
         within = within != (has_terms && *end == '/');
+        if (!strncmp(end, ":::", 3))
+            separators = ",;\n";
+    }
     *rest = *end ? end + 1 : NULL;
     *end = '\0';
     item = tmk_trim(item);
@@ -55,9 +59,21 @@ static void offer_event(void *nearest, const char *event, const char *unit, cons
     tmk_nearest_offer(nearest, event);
 }
 
+static bool is_metric_and_source(const struct tmk_plan *plan, const char *name)
+{
+    size_t length = strcspn(name, ":");
+    for (const struct tmk_definition *known = plan->catalog.definitions; known; known = known->next)
+        if (!strncmp(known->metric.name, name, length) && !known->metric.name[length])
+            return true;
+    return false;
+}
+
 static const char *explain_unknown(struct tmk_plan *plan, const char *name, struct teller *teller)
 {
     struct tmk_nearest nearest = {.word = name};
+    const char *as_tracepoint = tmk_perf_explain_tracepoint(name);
+    if (as_tracepoint && !is_metric_and_source(plan, name))
+        return as_tracepoint;
     if (teller->suggestions++ >= MOST_SUGGESTIONS)
         return "there is no such event or group; see tallymark list";
     tmk_perf_list_generic(offer_event, &nearest);

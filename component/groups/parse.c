@@ -147,7 +147,7 @@ static bool parse_metric(struct parser *parser, char *line)
         known++;
     if (!*known)
         return tmk_refuse(parser->error,
-                          "the origin is hardware, software, uncore, core-estimate "
+                          "the source is hardware, software, uncore, core-estimate "
                           "or instrumented, not '%.64s'",
                           origin);
     if (!check_name(parser, name) || !check_end(parser, line) ||

@@ -4,12 +4,15 @@
 #include "component/perf/open.h"
 #include "component/perf/pfm.h"
 
+#include <errno.h>
 #include <linux/hw_breakpoint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
+#define TRACEPOINTS "/sys/kernel/tracing/events"
 #define SOFTWARE(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
 #define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
 
@@ -88,8 +91,7 @@ static bool encode_tracepoint(const char *name, struct tmk_perf_event *event)
     const char *colon = strchr(name, ':');
     long id;
     return colon && !strpbrk(name, "/.") &&
-           tmk_read_number(&id, "/sys/kernel/tracing/events/%.*s/%s/id", (int)(colon - name), name,
-                           colon + 1) &&
+           tmk_read_number(&id, TRACEPOINTS "/%.*s/%s/id", (int)(colon - name), name, colon + 1) &&
            select_event(event, PERF_TYPE_TRACEPOINT, (uint64_t)id);
 }
 
@@ -113,6 +115,25 @@ static bool encode_breakpoint(char *text, struct perf_event_attr *attr,
 }
 
 static bool are_modifiers(const char *text) { return !text[strspn(text, "ukhp")]; }
+
+const char *tmk_perf_explain_tracepoint(const char *name)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789_";
+    const char *colon = name + strspn(name, letters);
+    if (colon == name || *colon != ':')
+        return NULL;
+    char path[NAME_SIZE];
+    int length = (int)strspn(colon + 1, letters);
+    const char *end = colon + 1 + length;
+    if (!length || (*end && *end != ':') || are_modifiers(colon + 1))
+        return NULL;
+    snprintf(path, sizeof path, TRACEPOINTS "/%.*s/%.*s/id", (int)(colon - name), name, length,
+             colon + 1);
+    if (access(TRACEPOINTS, X_OK) != 0 || (access(path, R_OK) != 0 && errno == EACCES))
+        return "it is spelt like a tracepoint, but " TRACEPOINTS " cannot be read; ask an "
+               "administrator to mount tracefs and let you read it";
+    return "there is no such event; see tallymark list, and " TRACEPOINTS " for tracepoints";
+}
 
 static void set_domain(struct perf_event_attr *attr, bool user, bool kernel, bool hypervisor)
 {

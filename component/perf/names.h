@@ -19,6 +19,9 @@ struct tmk_perf_event {
 enum tmk_claim tmk_perf_encode(const char *name, struct tmk_perf_event *event,
                                char reason[TMK_REASON_SIZE]);
 
+/* Why a name that nobody knows is no tracepoint either; NULL if it is not spelt like one. */
+const char *tmk_perf_explain_tracepoint(const char *name);
+
 /* Applies a target's tmk_domain, unless the name chose its own. */
 struct perf_event_attr tmk_perf_attr_in(const struct tmk_perf_event *event, unsigned domain);
 

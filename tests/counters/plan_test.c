@@ -40,6 +40,8 @@ static void strings_split_into_items(void)
     CHECK_NAMES(" faults , task-clock,,faults,", "faults|task-clock");
     CHECK_NAMES("{faults,task-clock}\r\n", "faults|task-clock");
     CHECK_NAMES("cpu/event=1,umask=2/u,faults", "cpu/event=1,umask=2/u|faults");
+    CHECK_NAMES("{ cs\tcpu/event=1, umask=2/u faults }", "cs|cpu/event=1, umask=2/u|faults");
+    CHECK_NAMES("cs part:::Core 0 ,faults", "cs|part:::Core 0|faults");
     CHECK_NAMES("SYSTEM,page_faults", "cpu_time|page_faults|switches|cpu_moves");
     CHECK_NAMES("flops:hardware", "flops");
     CHECK_CONTAINS(names_of("FLOPS_DP"), "flops_dp");
@@ -55,6 +57,9 @@ static void a_misspelling_gets_one_message(void)
                                            {"L1-dcache-load-miss", "is L1-dcache-load-misses"},
                                            {"x\033[2J", "x?[2J"},
                                            {"cs:u", "only in the kernel"},
+                                           {"no_such:tracepoint", "/sys/kernel/tracing"},
+                                           {"bytes:uncor", "is bytes"},
+                                           {"cycls:u", "is cycles"},
                                            {"mem:banana", "mem:ADDRESS"},
                                            {"nosuch/event=1/", "no PMU named nosuch"}};
     char events[128];
@@ -152,6 +157,7 @@ static void group_files_select_cpus_and_name_their_errors(void)
                                             {"metric a\n term nan x", "f:2: write term"},
                                             {"metric a\n\n", "the metric a needs"},
                                             {"term 1 x", "under a metric"},
+                                            {"metric a guess", "f:1: the source is"},
                                             {"cpu intel six", "f:1: write cpu"},
                                             {"metric a/b\n term 1 x", "not a name"},
                                             {"metric a\n term 1 x\n doubt big", "f:3: a doubt"}};
