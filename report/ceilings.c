@@ -3,6 +3,7 @@
 #include "report/file.h"
 #include "report/json_read.h"
 #include "report/json_write.h"
+#include "report/message.h"
 #include "report/model.h"
 
 #include <stdlib.h>
@@ -154,6 +155,23 @@ bool tmk_ceilings_load(struct tmk_ceilings *ceilings, const char *path, char err
     return tmk_json_end(&reader, document);
 }
 
+/* A folder may well lack the file for this CPU, but what the user named should be there. */
+static void note_missing_choice(struct tmk_profile *profile)
+{
+    const char *chosen = setting("TALLYMARK_PEAK");
+    char note[TMK_ERROR_SIZE];
+    struct stat status;
+    if (!chosen)
+        return;
+    if (stat(chosen, &status))
+        tmk_fail(note, "TALLYMARK_PEAK gave no ceilings: %.380s: %m", chosen);
+    else if (!S_ISDIR(status.st_mode))
+        tmk_fail(note, "TALLYMARK_PEAK gave no ceilings: %.380s is not a regular file", chosen);
+    else
+        return;
+    tmk_profile_note(profile, note);
+}
+
 void tmk_profile_find_ceilings(struct tmk_profile *profile)
 {
     const char *cpu = tmk_fact(profile, "cpu");
@@ -165,6 +183,8 @@ void tmk_profile_find_ceilings(struct tmk_profile *profile)
         profile->has_ceilings = tmk_ceilings_load(&profile->ceilings, path, error);
         if (!profile->has_ceilings)
             tmk_profile_note(profile, error);
+    } else {
+        note_missing_choice(profile);
     }
     free(path);
 }

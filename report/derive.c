@@ -69,21 +69,23 @@ static struct tmk_reading read_seconds(const struct tmk_totals *totals)
                                 .threads = totals->threads};
 }
 
+unsigned tmk_marks_of_quotient(unsigned above, unsigned below)
+{
+    return above | (below & ~TMK_BOTH_BOUNDS) |
+           (below & TMK_MARK_LOWER_BOUND ? TMK_MARK_UPPER_BOUND : 0) |
+           (below & TMK_MARK_UPPER_BOUND ? TMK_MARK_LOWER_BOUND : 0);
+}
+
 static struct tmk_reading divide(struct tmk_reading above, struct tmk_reading below, double factor)
 {
-    enum { BOUNDS = TMK_MARK_LOWER_BOUND | TMK_MARK_UPPER_BOUND };
     if (isnan(above.value) || isnan(below.value))
         return isnan(above.value) ? above : below;
     double value = above.value / below.value * factor;
     if (!isfinite(value))
         return unknown("the divisor is 0");
-    /* A bound on the divisor bounds the quotient the other way, and two opposed bounds say little.
-     */
-    unsigned marks = above.marks | (below.marks & ~BOUNDS) |
-                     (below.marks & TMK_MARK_LOWER_BOUND ? TMK_MARK_UPPER_BOUND : 0) |
-                     (below.marks & TMK_MARK_UPPER_BOUND ? TMK_MARK_LOWER_BOUND : 0);
-    if ((marks & BOUNDS) == BOUNDS)
-        marks = (marks & ~BOUNDS) | TMK_MARK_ESTIMATE;
+    unsigned marks = tmk_marks_of_quotient(above.marks, below.marks);
+    if ((marks & TMK_BOTH_BOUNDS) == TMK_BOTH_BOUNDS)
+        marks = (marks & ~TMK_BOTH_BOUNDS) | TMK_MARK_ESTIMATE;
     return (struct tmk_reading){.value = value,
                                 .coverage = fmin(above.coverage, below.coverage),
                                 .marks = marks,

@@ -66,10 +66,14 @@ static void compare(struct tmk_change *change)
 {
     const struct tmk_reading *before = &change->sides[TMK_BEFORE],
                              *after = &change->sides[TMK_AFTER];
-    change->unlike = !isnan(before->value + after->value) && before->origins != after->origins;
+    bool has_both = !isnan(before->value + after->value);
+    unsigned marks = tmk_marks_of_quotient(after->marks, before->marks);
+    change->unlike = has_both && before->origins != after->origins;
+    change->unbounded = has_both && !change->unlike && (marks & TMK_BOTH_BOUNDS) == TMK_BOTH_BOUNDS;
     change->change = before->value == after->value ? 0 : after->value / before->value - 1;
-    if (change->unlike || !isfinite(change->change))
+    if (change->unlike || change->unbounded || !isfinite(change->change))
         change->change = NAN;
+    change->marks = isnan(change->change) ? 0 : marks;
 }
 
 static bool is_too_slow(const struct tmk_diff *diff, const struct tmk_change *seconds)

@@ -38,8 +38,10 @@ void tmk_diff_close(struct tmk_diff *diff);
 /* One quantity on both sides. What is not known, or cannot be compared, is NaN. */
 struct tmk_change {
     struct tmk_reading sides[TMK_SIDES];
-    double change; /* after / before - 1 */
-    bool unlike;   /* the sources differ */
+    double change;  /* after / before - 1 */
+    unsigned marks; /* of the change */
+    bool unlike;    /* the sources differ */
+    bool unbounded; /* both sides are bounds in the same direction */
 };
 
 /* For a row of the tree. */

@@ -39,7 +39,8 @@ static void each_change(const struct tmk_diff *diff, int row, const struct tmk_r
 static const char *note_on(const struct tmk_change *change, const struct tmk_series *series)
 {
     unsigned origins = change->sides[TMK_BEFORE].origins | change->sides[TMK_AFTER].origins;
-    return change->unlike                                 ? "not compared, since the sources differ"
+    return change->unlike      ? "not compared, since the sources differ"
+           : change->unbounded ? "not compared, since both are bounds in the same direction"
            : tmk_counts_loads_and_stores(series, origins) ? tmk_loads_and_stores
                                                           : NULL;
 }
@@ -58,6 +59,7 @@ static void put_fields(void *sink, const char *name, const struct tmk_change *ch
     tmk_csv_text(csv, name, "_source_after", tmk_source_name(sides[TMK_AFTER].origins));
     tmk_csv_bits(csv, name, "_marks", sides[TMK_BEFORE].marks | sides[TMK_AFTER].marks,
                  tmk_mark_names);
+    tmk_csv_bits(csv, name, "_change_marks", change->marks, tmk_mark_names);
     tmk_csv_text(csv, name, "_note", note_on(change, series));
 }
 
@@ -90,6 +92,7 @@ static void put_members(void *sink, const char *name, const struct tmk_change *c
             tmk_json_text(out, side ? "source_after" : "source_before",
                           tmk_source_name(sides[side].origins));
     tmk_json_bits(out, "marks", sides[TMK_BEFORE].marks | sides[TMK_AFTER].marks, tmk_mark_names);
+    tmk_json_bits(out, "change_marks", change->marks, tmk_mark_names);
     if (series && note_on(change, series))
         tmk_json_text(out, "note", note_on(change, series));
     tmk_put_char(out, '}');

@@ -14,6 +14,7 @@ struct comparison {
     struct tmk_legend legend;
     struct tmk_change *changes;                   /* of the quantity in hand, by position */
     unsigned unlike[TMK_FIGURE_COUNT][TMK_SIDES]; /* the sources that could not be compared */
+    bool has_unbounded;
 };
 
 enum style { SECONDS, GIGA, COUNT, RATIO };
@@ -41,9 +42,14 @@ static void put_change(struct tmk_buffer *text, const struct tmk_change *change)
 {
     if (change->unlike) {
         tmk_put(text, "unlike");
+    } else if (change->unbounded) {
+        tmk_put(text, "unknown");
     } else if (!isnan(change->change)) {
-        tmk_put(text, change->change > 0 ? "+" : change->change < 0 ? "-" : "");
-        tmk_put_percent(text, fabs(change->change), 1);
+        double shown = round(1000 * change->change) / 1000;
+        tmk_put_mark_signs(text, change->marks);
+        tmk_put(text, shown > 0 ? "+" : shown < 0 ? "-" : "");
+        tmk_put_percent(text, fabs(shown), 1);
+        tmk_put_mark_letters(text, change->marks);
     }
 }
 
@@ -63,8 +69,16 @@ static void add_changes(struct comparison *c, const char *title, enum style styl
             if (diff->rows[diff->paths.rows[i]][side] >= 0)
                 put_value(c, &c->changes[i].sides[side], style);
     }
-    TMK_EACH_CELL (i, &c->grid, "", "change", TMK_ALIGN_JOINED)
+    TMK_EACH_CELL (i, &c->grid, "", "change", TMK_ALIGN_JOINED) {
+        c->legend.marks |= c->changes[i].marks;
+        c->has_unbounded |= c->changes[i].unbounded;
         put_change(&c->grid.text, &c->changes[i]);
+    }
+}
+
+static bool sides_differ(const struct tmk_change *change)
+{
+    return fabs(change->sides[TMK_BEFORE].value - change->sides[TMK_AFTER].value) > 0;
 }
 
 #define QUANTITY(member) offsetof(struct tmk_row_change, member)
@@ -76,8 +90,7 @@ static bool collect(struct comparison *c, size_t quantity)
     for (size_t i = 0; i < c->grid.row_count; i++) {
         struct tmk_row_change row = tmk_diff_row(c->diff, c->diff->paths.rows[i]);
         memcpy(&c->changes[i], (const char *)&row + quantity, sizeof c->changes[i]);
-        differs |=
-            fabs(c->changes[i].sides[TMK_BEFORE].value - c->changes[i].sides[TMK_AFTER].value) > 0;
+        differs |= sides_differ(&c->changes[i]);
     }
     return differs;
 }
@@ -125,7 +138,7 @@ static void fill(struct comparison *c)
         bool differs = false;
         for (size_t i = 0; i < paths->row_count; i++) {
             c->changes[i] = tmk_diff_column(diff, paths->columns[j], paths->rows[i]);
-            differs |= fabs(c->changes[i].change) > 0;
+            differs |= sides_differ(&c->changes[i]);
         }
         if (differs || tmk_is_event(series))
             add_changes(c, series->name, tmk_is_ratio(series) ? RATIO : COUNT);
@@ -195,6 +208,9 @@ void tmk_diff_table(struct tmk_buffer *out, const struct tmk_diff *diff, size_t 
     tmk_tell_sources(&prose, &c.legend);
     tell_sources(&prose, &c, TMK_FLOPS);
     tell_sources(&prose, &c, TMK_BYTES);
+    if (c.has_unbounded)
+        tmk_put(&prose.text, "unknown: two lower bounds, or two upper bounds, tell no change.");
+    tmk_prose_end(&prose);
     tell_outcome(&prose, diff);
     free(c.changes);
     free(prose.text.bytes);

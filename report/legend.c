@@ -63,6 +63,7 @@ void tmk_put_verdict(struct tmk_buffer *out, struct tmk_legend *legend,
 {
     if (verdict->bound == TMK_BOUND_UNKNOWN)
         return;
+    legend->has_verdicts = true;
     legend->marks |= verdict->marks;
     legend->passes_ceiling |= verdict->share > TMK_CEILING_LEEWAY;
     tmk_put(out, verdict->bound == TMK_BOUND_MPI ? "MPI" : tmk_bound_names[verdict->bound]);
@@ -282,7 +283,7 @@ static void tell_ceilings(struct tmk_prose *prose, const struct tmk_legend *lege
     const struct tmk_ceilings *peak = &profile->ceilings;
     const char *cpu = tmk_fact(profile, "cpu");
     struct tmk_buffer *text = &prose->text;
-    if (profile->has_ceilings) {
+    if (profile->has_ceilings && legend->has_verdicts) {
         tmk_put_format(text,
                        "bound: the share reached of the nearest ceiling (a node: %.0f GFLOP/s, "
                        "%.0f GB/s from memory).",

@@ -16,7 +16,7 @@ static inline unsigned tmk_legend_origins(unsigned origins)
 /* What a report has shown that needs explaining. */
 struct tmk_legend {
     unsigned marks, origins[TMK_FIGURE_COUNT];
-    bool loads_and_stores, has_efficiencies, has_coverage, passes_ceiling;
+    bool loads_and_stores, has_efficiencies, has_coverage, has_verdicts, passes_ceiling;
     struct tmk_text_pool pool; /* the owner frees it */
     struct tmk_gap {
         const char *subject, *reason;

@@ -75,6 +75,11 @@ struct tmk_reading tmk_rate(const struct tmk_view *view, int figure, int row);
 struct tmk_reading tmk_intensity(const struct tmk_view *view, int row);
 double tmk_exclusive(const struct tmk_view *view, int series, int row);
 
+enum { TMK_BOTH_BOUNDS = TMK_MARK_LOWER_BOUND | TMK_MARK_UPPER_BOUND };
+/* A bound on the divisor bounds the quotient the other way. With both, it is bounded neither way.
+ */
+unsigned tmk_marks_of_quotient(unsigned above, unsigned below);
+
 /* "mixed" for several; "" for none. */
 const char *tmk_source_name(unsigned origins);
 bool tmk_counts_loads_and_stores(const struct tmk_series *series, unsigned origins);

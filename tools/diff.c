@@ -98,7 +98,8 @@ const struct tmk_command tmk_diff_command = {
     .summary = "show what changed between two profiles",
     .help = "Usage: tallymark diff [OPTION]... BEFORE AFTER\n"
             "Compare two profiles region by region, new and vanished regions included.\n"
-            "Figures whose sources differ are shown, but not compared.\n"
+            "Figures whose sources differ, and two lower or two upper bounds, are shown but\n"
+            "not compared.\n"
             "\n"
             "The exit status is 1 if a region fails --fail-above, 2 for trouble, and\n"
             "otherwise 0. An incomplete profile never passes --fail-above.\n"

@@ -30,6 +30,22 @@ tallymark diff before.json after.json --format json >diff.json
 expect_json diff.json 'row("step/sparse").status == "new" and row("step/dense").seconds.after == null
     and (row("step/stencil") | .flops.change == null and .flops.source_after == "declared" and .bytes.change == 0)'
 
+edit 'at("stencil").seconds.max -= 0.0001'
+tallymark diff before.json after.json >table
+expect_text table 'stencil +4.000 +4.000 +0.0% +40.00 +40.00 +0.0%'
+
+edit 'at("stencil").flops |= (.value *= 2 | .marks = ["lower-bound"])'
+tallymark diff before.json after.json >table
+expect_text table 'stencil .* 40.00 +>80.00 +>\+100.0%'
+tallymark diff after.json before.json -f json >diff.json
+expect_json diff.json 'row("step/stencil").flops | .change == -0.5 and .change_marks == ["upper-bound"]'
+mv after.json bound.json
+edit 'at("stencil").flops.marks = ["lower-bound"]'
+tallymark diff bound.json after.json >table
+expect_text table 'stencil .* >80.00 +>40.00 +unknown'
+tallymark diff bound.json after.json -f json >diff.json
+expect_json diff.json 'row("step/stencil").flops | .change == null and (.note | test("bounds"))'
+
 edit '.job.complete = false | .job.missing_ranks = [3]'
 expect_status 2 tallymark diff before.json after.json --fail-above 5 >table 2>error
 expect_text table 'missing rank 3'

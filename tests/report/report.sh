@@ -56,6 +56,15 @@ tallymark report s.json --peak "$peak" -o judged.json
 expect_json judged.json "$verdicts"
 tallymark report judged.json >table
 expect_text table 'stencil.*memory 80%$'
+expect_text table '^bound: '
+for absent in absent.json absent/; do
+    TALLYMARK_PEAK=$absent tallymark report s.json >table
+    expect_text table "^Note: TALLYMARK_PEAK.* $absent: No such file"
+done
+TALLYMARK_PEAK=. tallymark report s.json >table
+expect_no_text table TALLYMARK_PEAK
+jq 'del(.total, .regions[] | .flops, .bytes, .mpi_seconds)' s.json | tallymark report - --peak "$peak" >table
+expect_no_text table 'bound:| bound$'
 mkdir -p .local/share/tallymark
 cp "$peak" .local/share/tallymark/peak-example-cpu-9000.json
 tallymark report s.json -o found.json
