@@ -1,5 +1,5 @@
 exampledir = $(docdir)/examples
-dist_example_DATA = examples/cg.F90 examples/triad.c examples/CMakeLists.txt
+dist_example_DATA = examples/cg.F90 examples/triad.c examples/CMakeLists.txt examples/region-times.bt
 
 if HAVE_MPI
 if HAVE_FORTRAN

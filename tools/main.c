@@ -27,7 +27,10 @@ static void print_overview(FILE *out)
           out);
     for (const struct entry *entry = entries; entry->name; entry++)
         fprintf(out, "  %-12s%s\n", entry->name, entry->command->summary);
-    fputs("\nExamples:\n"
+    fputs("\nOptions:\n"
+          "  -h, --help     show this text; after a command, show that command's\n"
+          "      --version  show the version\n"
+          "\nExamples:\n"
           "  tallymark info\n"
           "  mpirun -n 4 tallymark run -- ./solver\n"
           "  tallymark report --help\n",

@@ -67,14 +67,29 @@ for command in $(tallymark --help | awk '/^  [a-z]+  / { print $1 }'); do
     tallymark "$command" --help >help
     expect_text help '^Examples:'
     expect_text "$prefix/share/man/man1/tallymark-$command.1" '^\.SH EXAMPLES'
+    expect_text "$prefix/share/man/man1/tallymark.1" "^\.BR tallymark.-$command \(1\),$"
 done
+[[ -s examples/region-times.bt ]] || fail "the bpftrace example is not installed"
 
 # shellcheck source=packaging/completion.bash
 . "$prefix/share/bash-completion/completions/tallymark"
-COMP_WORDS=(tallymark rep) COMP_CWORD=1 && _tallymark
-[[ ${COMPREPLY[*]} == report ]] || fail "completed to ${COMPREPLY[*]}"
-COMP_WORDS=(tallymark report --form) COMP_CWORD=2 && _tallymark
-[[ ${COMPREPLY[*]} == --format ]] || fail "completed to ${COMPREPLY[*]}"
+# completes CHOICES WORD...
+completes() {
+    COMP_WORDS=(tallymark "${@:2}") COMP_CWORD=$(($# - 1))
+    _tallymark
+    [[ ${COMPREPLY[*]} == "$1" ]] || fail "${*:2} completed to ${COMPREPLY[*]}"
+}
+completes report rep
+completes --version --v
+completes --format report --form
+completes 'table csv json html' report -f ''
+completes rank report -b r
+completes 'table csv json' diff --format =
+completes json top --format = j
+completes caches,roofline run -e caches,roo
+completes --output run --events = bytes : uncore --o
+completes '' run -e caches ./solver --o
+completes '' run -- ./solver -e roo
 
 if command -v modulecmd >/dev/null; then
     MODULEPATH=$prefix/share/modulefiles PKG_CONFIG_PATH='' modulecmd bash load tallymark >loaded

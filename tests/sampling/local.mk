@@ -8,7 +8,7 @@ EXTRA_DIST += tests/sampling/lib.sh
 check_PROGRAMS += tests/sampling/traced
 tests_sampling_traced_LDADD = libtallymark.la
 slow_tests += tests/sampling/probes.sh
-EXTRA_DIST += examples/region-times.bt tests/sampling/ranks.F90
+EXTRA_DIST += tests/sampling/ranks.F90
 if HAVE_MPI
 if HAVE_FORTRAN
 slow_tests += tests/sampling/ranks.sh
