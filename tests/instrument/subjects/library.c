@@ -22,7 +22,7 @@ double erfc(double x)
 {
     if ((long)x % 2000 == 0)
         usleep(4000);
-    return work(100);
+    return work(200);
 }
 
 double apply(double (*function)(long), long n)
