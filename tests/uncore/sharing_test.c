@@ -155,20 +155,20 @@ static void test_sockets(void)
 
 static void many_short_regions(struct actor *actor)
 {
-    uint64_t start = tmk_monotonic_ns(), elapsed = 0, pairs = 0;
     pass_ms(QUIET_MS);
+    uint64_t start = tmk_monotonic_ns(), elapsed = 0, pairs = 0;
     begin(actor, OUTER);
-    for (; elapsed < 200000000; pairs++, elapsed = tmk_monotonic_ns() - start) {
+    for (; elapsed < 50000000; pairs++, elapsed = tmk_monotonic_ns() - start) {
         begin(actor, FIRST + pairs % 1000);
         board->traffic[0]++;
-        pass_ms(0.001);
+        pass_ms(50e-6);
         end(actor);
     }
     pass_ms(QUIET_MS);
     end(actor);
     CHECK_EQUAL(evaluate(actor, actor->sums[0]).value, pairs);
     /* Readings cost a microsecond at least, and may take 1% of the time at most. */
-    CHECK_BETWEEN(board->samples, 2, 48 + (double)(tmk_monotonic_ns() - start) / 120000);
+    CHECK_BETWEEN(board->samples, 2, 48 + (double)elapsed / 120000);
 }
 
 static void one_instant(struct actor *actor)
