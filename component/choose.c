@@ -74,6 +74,47 @@ static const char *obstacle(struct tmk_plan *plan, const struct tmk_definition *
     return reason ? reason : definition->metric.reason;
 }
 
+/* The event as other sources can count it, or NULL. */
+static const struct tmk_written_term *equivalent(struct tmk_plan *plan, const char *event)
+{
+    const struct tmk_candidate *candidate = tmk_plan_candidate(plan, event);
+    if (!candidate || candidate->claim == TMK_CLAIM_NOT_MINE || !candidate->counter.source->restate)
+        return NULL;
+    struct tmk_written_term *terms =
+        candidate->counter.source->restate(&candidate->counter, pool_of(plan));
+    return obstacle(plan, &(struct tmk_definition){.terms = terms}) ? NULL : terms;
+}
+
+/* The definition with each term replaced by its equivalent, where it has one. */
+static const struct tmk_definition *restated(struct tmk_plan *plan,
+                                             const struct tmk_definition *written)
+{
+    struct tmk_written_term terms[TMK_MAX_TERMS];
+    size_t count = 0;
+    bool differs = false;
+    for (const struct tmk_written_term *term = written->terms; term; term = term->next) {
+        const struct tmk_written_term itself = {.weight = 1, .event = term->event},
+                                      *part = equivalent(plan, term->event);
+        differs = differs || part;
+        for (part = part ? part : &itself; part; part = part->next) {
+            if (count == TMK_MAX_TERMS)
+                return written;
+            terms[count++] =
+                (struct tmk_written_term){NULL, term->weight * part->weight, part->event};
+        }
+    }
+    struct tmk_definition *copy =
+        differs ? tmk_pool_take(pool_of(plan), sizeof *copy + count * sizeof *terms) : NULL;
+    if (!copy)
+        return written;
+    *copy = *written;
+    copy->metric.term_count = count;
+    copy->terms = memcpy(copy + 1, terms, count * sizeof *terms);
+    for (size_t i = 1; i < count; i++)
+        copy->terms[i - 1].next = &copy->terms[i];
+    return copy;
+}
+
 /* Appends the events that the choice lacks, and returns its new length. */
 static size_t propose(struct choice *choice, const struct tmk_definition *definition)
 {
@@ -255,6 +296,7 @@ static void realise(struct choice *choice, const struct tmk_definition *first, b
     const struct tmk_definition *countable = NULL, *fitting = NULL;
     for (const struct tmk_definition *definition = first; definition && !fitting;
          definition = next_definition(definition->next, first->metric.name, first->metric.origin)) {
+        definition = restated(plan, definition);
         bool possible = !obstacle(plan, definition);
         countable = countable || !possible ? countable : definition;
         fitting = possible && fits(choice, definition) ? definition : NULL;

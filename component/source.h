@@ -3,6 +3,7 @@
 #ifndef TMK_SOURCE_H
 #define TMK_SOURCE_H
 
+#include "component/pool.h"
 #include "component/reader.h"
 #include "component/text.h"
 
@@ -24,6 +25,10 @@ struct tmk_source {
                             char reason[TMK_REASON_SIZE]);
     /* Names the events that this machine offers. */
     void (*list)(tmk_event_fn *each, void *context);
+
+    /* Optional: an event that it claimed as a weighted sum of events that other sources may read
+     * faster; or NULL. */
+    struct tmk_written_term *(*restate)(const struct tmk_counter *counter, struct tmk_pool *pool);
 
     /* Optional: whether these counters can all run at once, without multiplexing. */
     bool (*fits)(const struct tmk_counter *const *counters, size_t count);

@@ -49,11 +49,7 @@ static bool encode(const char *event, struct tmk_counter *counter, char reason[T
     const struct tmk_libpapi *papi = tmk_libpapi(reason);
     if (!papi)
         return false;
-    /* Other versions of PAPI keep the start of this structure, but not its size. */
-    union {
-        PAPI_event_info_t info;
-        char room[4 * sizeof(PAPI_event_info_t)];
-    } *answer = calloc(1, sizeof *answer);
+    union tmk_papi_answer *answer = calloc(1, sizeof *answer);
     struct tmk_papi_encoding found, *encoding = malloc(sizeof *encoding);
     bool counts = false;
     if (!answer || !encoding)

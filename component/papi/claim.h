@@ -16,5 +16,6 @@ bool tmk_is_papi_event(const char *event);
 
 enum tmk_claim tmk_papi_claim(const char *event, struct tmk_counter *counter,
                               char reason[TMK_REASON_SIZE]);
+struct tmk_written_term *tmk_papi_restate(const struct tmk_counter *counter, struct tmk_pool *pool);
 
 #endif

@@ -17,6 +17,12 @@
     X(read) X(stop) X(cleanup_eventset) X(destroy_eventset)
 // clang-format on
 
+/* Other versions of PAPI keep the start of this structure, but not its size. */
+union tmk_papi_answer {
+    PAPI_event_info_t info;
+    char room[8 * sizeof(PAPI_event_info_t)];
+};
+
 struct tmk_libpapi {
 #define TMK_MEMBER(name) __typeof__(PAPI_##name) *name;
     TMK_PAPI_FUNCTIONS(TMK_MEMBER)

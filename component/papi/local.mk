@@ -1,7 +1,8 @@
 # PAPI as a counter source.
 AM_CPPFLAGS += $(PAPI_CFLAGS)
 counter_sources += papi
-libcomponent_la_SOURCES += component/papi/claim.c component/papi/claim.h component/papi/source.c
+libcomponent_la_SOURCES += component/papi/claim.c component/papi/claim.h \
+	component/papi/formula.c component/papi/formula.h component/papi/restate.c component/papi/source.c
 if HAVE_PAPI
 libcomponent_la_SOURCES += component/papi/bank.c component/papi/bank.h \
 	component/papi/libpapi.c component/papi/libpapi.h

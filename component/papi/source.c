@@ -263,6 +263,7 @@ const struct tmk_source tmk_papi_source = {
     .order = 5,
     .claim = tmk_papi_claim,
     .list = list,
+    .restate = tmk_papi_restate,
 #ifdef TMK_LIBPAPI
     .prepare = prepare,
     .refusal = refusal,

@@ -38,9 +38,12 @@ heading "The same against two bare calls of PAPI_read. Target: a lead of 2." '' 
 line 1 12 ordered 1 papi-low
 
 if [[ ${PEER_PAPI-} ]]; then
-    heading "The same two events with that PAPI as tallymark's source." '' '' ''
     export TALLYMARK_LIBPAPI=$PEER_PAPI/lib/libpapi.so
-    TALLYMARK_EVENTS=perf_event:::perf::TASK-CLOCK,perf_event:::perf::PAGE-FAULTS line 1 12 ordered 1 alone
+    clock=perf_event:::perf::TASK-CLOCK faults=perf_event:::perf::PAGE-FAULTS
+    heading "The same two events by PAPI's names, against two bare calls of PAPI_read." '' PAPI ''
+    TALLYMARK_EVENTS=$clock,$faults line 1 12 ordered 1 papi-low
+    heading "The same with a qualifier that only PAPI knows, so that PAPI reads them." '' '' ''
+    TALLYMARK_EVENTS=$clock:pinned=0,$faults:pinned=0 line 1 12 ordered 1 alone
 fi
 
 unset TALLYMARK_EVENTS

@@ -23,16 +23,19 @@ expect_text loaded 'file=libtallymark'
 expect_no_text loaded 'libpapi.*dynamically loaded'
 
 # Both count through PAPI's perf_event component, which allows each thread one running event set.
+# Only PAPI knows the qualifier `pinned`; without it, tallymark counts the event itself.
 . "$top_srcdir/tests/rigs/node.sh"
-TALLYMARK_EVENTS=perf_event:::perf::PAGE-FAULTS \
+own=perf_event:::perf::PAGE-FAULTS
+TALLYMARK_EVENTS=$own:pinned=0,$own \
     expect_counts '$1 >= 1000 && $1 < 1050' simnode skx ./both perf::PAGE-FAULTS
-expect_json profile.json '[.regions[] | .events["perf_event:::perf::PAGE-FAULTS"].value / .calls |
-    near(1000; 0.05)] == [true, true, true, true]'
+expect_json profile.json '[.regions[] | .events[].value / .calls | near(1000; 0.05)] | length == 8 and all'
+expect_json profile.json "[.columns[:2][].definitions[0]] == [\"$own:pinned=0\", \"perf::PAGE-FAULTS\"]"
 
-# A preset, through PAPI where it knows the CPU, and from tallymark's own tables where it does not.
+# A preset, by PAPI's definition where it knows the CPU, and from tallymark's own tables where it does not.
 $CC -D_GNU_SOURCE -I"$top_srcdir" -I"$top_srcdir/markers" -o preset "$top_srcdir/tests/papi/preset.c" \
     -L"$top_builddir/.libs" -ltallymark -ldl
 for model in skx gnr; do
     flops=$(TALLYMARK_EVENTS=PAPI_DP_OPS simnode "$model" ./preset)
     expect_json profile.json "row(\"work\").events.PAPI_DP_OPS.value == $flops"
+    [[ $model != skx ]] || expect_json profile.json '.columns[0].definitions[0] | test("8 . .*FP_ARITH")'
 done
