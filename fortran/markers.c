@@ -10,22 +10,34 @@
  * address of that. No variable lies this low, and no name is this long. */
 enum { LOWEST_ADDRESS = 4 << 20 };
 
+/* Fortran calls through the PLT, so with measuring off there is time for no other jump or push.
+ * That is why the usual case, with measuring on, is marked as the unlikely one. */
 #define BY_NAME(name, function)                                                                    \
+    static __attribute__((noinline)) void name##_with_status(const char *text, int *status,        \
+                                                             tmk_fortran_length length)            \
+    {                                                                                              \
+        *status = function(text, tmk_trimmed_length(text, length));                                \
+    }                                                                                              \
+    static __attribute__((noinline)) void name##_without_status(const char *text,                  \
+                                                                tmk_fortran_length length)         \
+    {                                                                                              \
+        function(text, tmk_trimmed_length(text, length));                                          \
+    }                                                                                              \
     TMK_FOR_FORTRAN(tallymark_f_##name,                                                            \
                     (const char *text, int *status, tmk_fortran_length length))                    \
     {                                                                                              \
-        if (status)                                                                                \
-            *status = function(text, tmk_trimmed_length(text, length));                            \
-        else if (!tmk_is_off())                                                                    \
-            function(text, tmk_trimmed_length(text, length));                                      \
+        if (TMK_UNLIKELY(status))                                                                  \
+            name##_with_status(text, status, length);                                              \
+        else if (TMK_UNLIKELY(!tmk_is_off()))                                                      \
+            name##_without_status(text, length);                                                   \
     }                                                                                              \
     TMK_FOR_FORTRAN(tallymark_##name,                                                              \
                     (const char *text, uintptr_t next, tmk_fortran_length length))                 \
     {                                                                                              \
-        if (next < LOWEST_ADDRESS)                                                                 \
-            tallymark_f_##name##_(text, NULL, (tmk_fortran_length)next);                           \
-        else                                                                                       \
-            tallymark_f_##name##_(text, (int *)next, length);                                      \
+        if (TMK_UNLIKELY(next >= LOWEST_ADDRESS))                                                  \
+            name##_with_status(text, (int *)next, length);                                         \
+        else if (TMK_UNLIKELY(!tmk_is_off()))                                                      \
+            name##_without_status(text, (tmk_fortran_length)next);                                 \
     }
 
 static int report(const char *text, size_t length)
@@ -50,12 +62,16 @@ TMK_FOR_FORTRAN(tallymark_f_print, (int *status))
 #define BY_HANDLE(name)                                                                            \
     TMK_FOR_FORTRAN(tallymark_f_##name, (const int *handle, int *status))                          \
     {                                                                                              \
-        if (status)                                                                                \
+        if (TMK_UNLIKELY(status))                                                                  \
             *status = tallymark_##name(*handle);                                                   \
-        else                                                                                       \
+        else if (TMK_UNLIKELY(!tmk_is_off()))                                                      \
             tallymark_##name(*handle);                                                             \
     }                                                                                              \
-    TMK_FOR_FORTRAN(tallymark_##name, (const int *handle)) { tallymark_##name(*handle); }
+    TMK_FOR_FORTRAN(tallymark_##name, (const int *handle))                                         \
+    {                                                                                              \
+        if (TMK_UNLIKELY(!tmk_is_off()))                                                           \
+            tallymark_##name(*handle);                                                             \
+    }
 
 BY_HANDLE(begin_handle)
 BY_HANDLE(end_handle)

@@ -44,7 +44,7 @@ static const struct tmk_label *intern_label(const char *text, size_t length)
         return NULL;
     *label = (struct tmk_label){hash, (uint32_t)length, (int)label_count + 1};
     memcpy(label->text, text, length);
-    if (!tmk_table_add(&labels, &arena, label, label_hash))
+    if (!tmk_table_add(&labels, &arena, TMK_SELDOM_SEARCHED, label, label_hash))
         return NULL;
     name_bytes += length;
     by_handle[label->handle] = label;
@@ -64,7 +64,7 @@ static const struct tmk_path *intern_path(const struct tmk_path *parent,
         return NULL;
     uint64_t place = tmk_key_mix(parent->place, label->text, label->length + 1) | 1;
     *path = (struct tmk_path){parent, label, place, path_count, parent->depth + 1};
-    if (!tmk_table_add(&paths, &arena, path, path_hash))
+    if (!tmk_table_add(&paths, &arena, TMK_SELDOM_SEARCHED, path, path_hash))
         return NULL;
     path_count++;
     return path;

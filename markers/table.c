@@ -1,7 +1,6 @@
 #include "markers/table.h"
 
-/* A marker pays a mispredicted branch for a collision, so tables stay sparse. */
-enum { FIRST_SIZE = 64, SLOTS_PER_ENTRY = 3 };
+enum { FIRST_SIZE = 64 };
 
 static bool allocate(struct tmk_table *table, struct tmk_arena *arena, uint32_t size)
 {
@@ -22,11 +21,11 @@ bool tmk_table_start(struct tmk_table *table, struct tmk_arena *arena)
     return allocate(table, arena, FIRST_SIZE);
 }
 
-bool tmk_table_add(struct tmk_table *table, struct tmk_arena *arena, void *entry,
-                   uint32_t (*hash_of)(const void *entry))
+bool tmk_table_add(struct tmk_table *table, struct tmk_arena *arena, enum tmk_filling filling,
+                   void *entry, uint32_t (*hash_of)(const void *entry))
 {
     uint32_t size = table->mask + 1;
-    if (table->count >= size / SLOTS_PER_ENTRY) {
+    if (table->count >= size / 12 * filling) {
         struct tmk_table larger;
         if (!allocate(&larger, arena, 2 * size))
             return false;

@@ -17,8 +17,13 @@ struct tmk_table {
     for (uint32_t slot_ = (hash); ((entry) = (table)->slots[slot_ & (table)->mask]); slot_++)
 
 bool tmk_table_start(struct tmk_table *table, struct tmk_arena *arena);
-bool tmk_table_add(struct tmk_table *table, struct tmk_arena *arena, void *entry,
-                   uint32_t (*hash_of)(const void *entry));
+
+/* How many twelfths of its slots a table fills before it grows. A collision costs a mispredicted
+ * branch, so memory is spent on the tables that markers consult most. */
+enum tmk_filling { TMK_OFTEN_SEARCHED = 4, TMK_SOMETIMES_SEARCHED = 6, TMK_SELDOM_SEARCHED = 10 };
+
+bool tmk_table_add(struct tmk_table *table, struct tmk_arena *arena, enum tmk_filling filling,
+                   void *entry, uint32_t (*hash_of)(const void *entry));
 
 /* Both halves of the product, so that every bit of either factor reaches every bit. */
 static inline uint64_t tmk_fold(uint64_t a, uint64_t b)

@@ -68,7 +68,9 @@ static struct tmk_name *add_name(struct tmk_thread *thread, const struct tmk_lab
     if (!name)
         return NULL;
     *name = (struct tmk_name){tmk_key_of(label->text, label->length), label, &no_node};
-    return tmk_table_add(&thread->names, &thread->arena, name, name_hash) ? name : NULL;
+    return tmk_table_add(&thread->names, &thread->arena, TMK_OFTEN_SEARCHED, name, name_hash)
+               ? name
+               : NULL;
 }
 
 struct tmk_name *tmk_name_of_text(struct tmk_thread *thread, const char *text, size_t length)
@@ -139,7 +141,7 @@ static struct tmk_node *add_child(struct tmk_thread *thread, enum tmk_node_kind 
     if (name->label)
         node->handle = name->label->handle;
     node->path = path;
-    if (!tmk_table_add(&thread->nodes, &thread->arena, node, node_hash))
+    if (!tmk_table_add(&thread->nodes, &thread->arena, TMK_SOMETIMES_SEARCHED, node, node_hash))
         return NULL;
     TMK_SET(thread->cpu, sched_getcpu());
     node->older = TMK_GET(thread->newest);

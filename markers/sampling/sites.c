@@ -47,7 +47,7 @@ static struct site *site_for(struct key key, uint32_t limit)
         return NULL;
     site->key = key;
     site->older = newest;
-    if (!tmk_table_add(&table, &arena, site, hash_of))
+    if (!tmk_table_add(&table, &arena, TMK_SOMETIMES_SEARCHED, site, hash_of))
         return NULL;
     newest = site;
     return site;

@@ -1,4 +1,5 @@
-/* Usage: memory CALLS. The memory that regions take, and that calls do not. */
+/* Usage: memory CALLS [METRIC]. The memory that regions take, and that calls do not. The metric
+ * must be among those that are measured. */
 #include "tests/check.h"
 
 #include <pthread.h>
@@ -43,13 +44,16 @@ static void *meet_and_quit(void *label)
 
 int main(int argc, char **argv)
 {
-    CHECK(argc == 2);
+    CHECK(argc >= 2);
     long calls = strtol(argv[1], NULL, 10), before = 0;
     for (long call = -2; call < calls; call += 2) {
         before = call ? before : resident_bytes();
         tallymark_begin("flat");
         tallymark_end("flat");
     }
+    double value;
+    if (argc > 2 && tallymark_read_metric("flat", argv[2], &value))
+        SKIP("the metric is not measured here");
     if (calls)
         printf("  growth over %ld calls: %ld bytes\n", calls, resident_bytes() - before);
     meet_regions("a region, on the first thread to meet it");
