@@ -5,7 +5,14 @@ import os
 
 from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
 
-from spack.package import depends_on, license, requires, variant, version
+from spack.package import (
+    EnvironmentModifications,
+    depends_on,
+    license,
+    requires,
+    variant,
+    version,
+)
 
 
 class Tallymark(AutotoolsPackage):
@@ -22,6 +29,7 @@ class Tallymark(AutotoolsPackage):
     variant("fortran", default=True, description="Compile the Fortran module")
     variant("papi", default=True, description="PAPI's events as a source, and the SDE export")
     variant("sampling", default=True, description="Functions and source lines for samples")
+    variant("python", default=False, description="The Python module")
 
     requires("platform=linux")
 
@@ -36,13 +44,24 @@ class Tallymark(AutotoolsPackage):
     depends_on("mpi", when="+mpi")
     depends_on("papi@7:+sde", when="+papi")
     depends_on("elfutils", when="+sampling")
+    depends_on("python@3.9:", when="+python", type=("build", "run"))
     depends_on("zydis@4", when="target=x86_64:")
 
     def configure_args(self) -> list[str]:
+        # Each part is named either way, or configure would take what the system has.
+        spec = self.spec
         args: list[str] = self.with_or_without("mpi")
-        if self.spec.satisfies("+mpi"):
-            args.append(f"MPICC={self.spec['mpi'].mpicc}")
+        if spec.satisfies("+mpi"):
+            args.append(f"MPICC={spec['mpi'].mpicc}")
+        if spec.satisfies("+mpi+fortran"):
+            args.append(f"MPIFC={spec['mpi'].mpifc}")
+        args += self.with_or_without("libdw", variant="sampling")
+        args.append(f"PYTHON={spec['python'].command.path if spec.satisfies('+python') else 'no'}")
         args += self.with_or_without("papi", activation_value="prefix")
-        if self.spec.satisfies("~fortran"):
+        if spec.satisfies("~fortran"):
             args.append("FC=no")
         return args
+
+    def setup_run_environment(self, env: EnvironmentModifications) -> None:
+        if self.spec.satisfies("+python"):
+            env.prepend_path("PYTHONPATH", self.prefix.lib.tallymark.python)

@@ -48,10 +48,17 @@ static double compute(const struct tmk_trial *trial)
     return (double)STEPS * set->chains * set->flops_per_lane * (double)lanes;
 }
 
+static size_t bytes_of(const struct tmk_seat *seat, enum tmk_ceiling level, bool is_stretched)
+{
+    size_t bytes = seat->bytes[level];
+    return is_stretched && level != TMK_CEILING_MEMORY ? bytes + bytes / 4 : bytes;
+}
+
 static double move_data(struct member *member, const struct tmk_trial *trial)
 {
     const struct tmk_pattern *pattern = trial->pattern;
-    size_t blocks = member->seat->bytes[trial->ceiling] / pattern->arrays / TMK_PEAK_BLOCK;
+    size_t blocks = bytes_of(member->seat, trial->ceiling, trial->is_stretched) / pattern->arrays /
+                    TMK_PEAK_BLOCK;
     size_t array = (blocks ? blocks : 1) * BLOCK_ELEMENTS, length = array;
     size_t passes = 1 + CACHED_ELEMENTS / array;
     double *a = member->data;
@@ -114,7 +121,8 @@ static void *serve(void *argument)
 
     size_t bytes = 3 * TMK_PEAK_BLOCK;
     for (int level = 0; level < TMK_CEILING_COUNT; level++)
-        bytes = member->seat->bytes[level] > bytes ? member->seat->bytes[level] : bytes;
+        if (bytes_of(member->seat, level, true) > bytes)
+            bytes = bytes_of(member->seat, level, true);
     bytes = (bytes / HUGE_PAGE + 1) * HUGE_PAGE;
     if (!(member->data = aligned_alloc(HUGE_PAGE, bytes)))
         err(TMK_EXIT_TROUBLE, "cannot allocate %zu MiB", bytes >> 20);
