@@ -1,7 +1,7 @@
 # One non-recursive build. Each folder's local.mk appends to the lists started here.
 
 ACLOCAL_AMFLAGS = -I m4
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/markers -I$(srcdir)/component/include \
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/markers \
 	$(HWLOC_CFLAGS) $(JANSSON_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes $(WERROR)

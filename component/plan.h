@@ -14,8 +14,6 @@
 
 struct tmk_source;
 
-enum tmk_scope { TMK_SCOPE_THREAD, TMK_SCOPE_SOCKET, TMK_SCOPE_NODE };
-
 /* Why a figure is less than exact. */
 enum tmk_doubt {
     TMK_DOUBT_ESTIMATE = 1 << 0,
@@ -31,7 +29,6 @@ enum tmk_doubt {
 struct tmk_counter {
     char *event; /* as the user or the group file wrote it */
     const struct tmk_source *source;
-    enum tmk_scope scope;
     const char *unit; /* of the source's evaluated figure; "" for a plain count */
     const char *description;
     size_t bundle;  /* counters that share it serve one metric, and are best kept together */

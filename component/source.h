@@ -20,7 +20,7 @@ struct tmk_source {
     const char *name;
     int order; /* sources are offered an event in rising order */
 
-    /* Fills in scope, unit, description and encoding; or `reason`, with the remedy. */
+    /* Fills in unit, description and encoding; or `reason`, with the remedy. */
     enum tmk_claim (*claim)(const char *event, struct tmk_counter *counter,
                             char reason[TMK_REASON_SIZE]);
     /* Names the events that this machine offers. */

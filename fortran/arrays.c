@@ -1,5 +1,5 @@
 /* Naming an array from Fortran, for sampling. */
-#include "fortran/strings.h"
+#include "markers/fortran_strings.h"
 #include "markers/tallymark.h"
 
 static void name_array(const char *name, tmk_fortran_length length, const void *array,

@@ -1,6 +1,6 @@
 /* Counters by handle, as Fortran calls them. */
-#include "component/include/tallymark_counters.h"
-#include "fortran/strings.h"
+#include "markers/fortran_strings.h"
+#include "markers/tallymark_counters.h"
 
 #include <math.h>
 #include <stdbool.h>

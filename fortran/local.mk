@@ -1,4 +1,4 @@
-libtallymark_la_SOURCES += fortran/markers.c fortran/queries.c fortran/strings.h
+libtallymark_la_SOURCES += fortran/arrays.c fortran/counters.c fortran/markers.c fortran/queries.c
 
 # Not beside tallymark.h: pkg-config drops -I/usr/include, and Fortran compilers do not look there.
 moduledir = $(includedir)/tallymark

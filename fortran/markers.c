@@ -1,5 +1,5 @@
 /* What the module's interfaces call (tallymark_f_NAME), and the same for code with no module. */
-#include "fortran/strings.h"
+#include "markers/fortran_strings.h"
 #include "markers/process.h"
 #include "markers/regions.h"
 #include "markers/tallymark.h"

@@ -1,5 +1,5 @@
 /* Reading a region's totals from Fortran. */
-#include "fortran/strings.h"
+#include "markers/fortran_strings.h"
 #include "markers/query.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The public interface of tallymark_counters.h. */
-#include "component/include/tallymark_counters.h"
+#include "markers/tallymark_counters.h"
 
 #include "component/meter.h"
 #include "component/text.h"

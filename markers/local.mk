@@ -1,6 +1,6 @@
 lib_LTLIBRARIES += libtallymark.la
-include_HEADERS += markers/tallymark.h component/include/tallymark_counters.h
-libtallymark_la_SOURCES = $(marker_sources) fortran/arrays.c fortran/counters.c \
+include_HEADERS += markers/tallymark.h markers/tallymark_counters.h
+libtallymark_la_SOURCES = $(marker_sources) markers/crossings.c markers/fortran_strings.h \
 	markers/arena.c markers/arena.h markers/charges.c markers/columns.c markers/columns.h \
 	markers/counters.c markers/courtesy.h markers/errors.c markers/gomp.c markers/gomp.h \
 	markers/gomp_runtime.c \

@@ -18,66 +18,6 @@
 
 #define OUT_OF_LINE static __attribute__((noinline))
 
-TMK_INLINE int release(struct tmk_thread *thread, int status)
-{
-    tmk_set_busy(thread, false);
-    return status;
-}
-
-OUT_OF_LINE int enter_counting(struct tmk_thread *thread, struct tmk_node *node)
-{
-    tmk_stamp(thread, node, tmk_move_to(thread, node), TMK_OPENING);
-    return release(thread, 0);
-}
-
-OUT_OF_LINE int leave_counting(struct tmk_thread *thread, struct tmk_node *node)
-{
-    tmk_stamp(thread, node, tmk_move_to(thread, node->parent), TMK_CLOSING);
-    return release(thread, 0);
-}
-
-/* The same for the usual case: one source and nobody watching. With the width a constant the loop
- * is unrolled, and a pair takes a fifth fewer instructions. */
-TMK_INLINE int cross(struct tmk_thread *thread, struct tmk_node *node, int64_t sign, size_t width)
-{
-    struct tmk_node *to = thread->current = sign == TMK_OPENING ? node : node->parent;
-    uint64_t now = tmk_cycles();
-    TMK_ADD(node->ticks, (uint64_t)sign * (now + TMK_OPEN));
-    thread->only_part.read(thread->only_part.state, now, to->path->place, thread->words);
-    const uint64_t *words = thread->words;
-#pragma GCC unroll 10
-    for (size_t i = 0; i < width; i++)
-        TMK_ADD(node->words[i], (uint64_t)sign * (words[i] + TMK_OPEN));
-    return release(thread, 0);
-}
-
-// clang-format off
-#define FOR_USUAL_WIDTHS(DO) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7) DO(8) DO(9) DO(10)
-// clang-format on
-#define DEFINE_CROSSINGS(width)                                                                    \
-    static int enter_##width(struct tmk_thread *thread, struct tmk_node *node)                     \
-    {                                                                                              \
-        return cross(thread, node, TMK_OPENING, width);                                            \
-    }                                                                                              \
-    static int leave_##width(struct tmk_thread *thread, struct tmk_node *node)                     \
-    {                                                                                              \
-        return cross(thread, node, TMK_CLOSING, width);                                            \
-    }
-FOR_USUAL_WIDTHS(DEFINE_CROSSINGS)
-
-void tmk_choose_crossings(struct tmk_thread *thread)
-{
-#define CROSSINGS(width) [width] = {enter_##width, leave_##width},
-    static const struct tmk_crossings by_width[] = {FOR_USUAL_WIDTHS(CROSSINGS)};
-    const struct tmk_reader *reader = thread->reader;
-    thread->crossings = (struct tmk_crossings){enter_counting, leave_counting};
-    if (tmk_clock_is_cycles && !thread->moved && reader->parts_end - reader->parts == 1 &&
-        thread->width < sizeof by_width / sizeof *by_width && by_width[thread->width].enter) {
-        thread->only_part = *reader->parts;
-        thread->crossings = by_width[thread->width];
-    }
-}
-
 TMK_INLINE int enter(struct tmk_thread *thread, struct tmk_node *node)
 {
     TMK_ADD(node->calls, 1);
@@ -85,7 +25,7 @@ TMK_INLINE int enter(struct tmk_thread *thread, struct tmk_node *node)
         return thread->crossings.enter(thread, node);
     thread->current = node;
     TMK_ADD(node->ticks, -(tmk_cycles() + TMK_OPEN));
-    return release(thread, 0);
+    return tmk_release(thread, 0);
 }
 
 TMK_INLINE int leave(struct tmk_thread *thread, struct tmk_node *node)
@@ -94,7 +34,7 @@ TMK_INLINE int leave(struct tmk_thread *thread, struct tmk_node *node)
         return thread->crossings.leave(thread, node);
     thread->current = node->parent;
     TMK_ADD(node->ticks, tmk_cycles() + TMK_OPEN);
-    return release(thread, 0);
+    return tmk_release(thread, 0);
 }
 
 int tmk_begin_name(struct tmk_thread *thread, struct tmk_name *name)
@@ -105,10 +45,10 @@ int tmk_begin_name(struct tmk_thread *thread, struct tmk_name *name)
         node->reentries += node->reentries < UINT32_MAX;
         TMK_ADD(node->calls, 1);
         tmk_flag(node, TMK_ROW_REENTERED);
-        return release(thread, 0);
+        return tmk_release(thread, 0);
     }
     if (!(node = tmk_region_node(thread, name)))
-        return release(thread, TALLYMARK_ERROR_LIMIT);
+        return tmk_release(thread, TALLYMARK_ERROR_LIMIT);
     name->node = node;
     return enter(thread, node);
 }
@@ -117,11 +57,11 @@ static int end_without_begin(struct tmk_thread *thread, struct tmk_name *name)
 {
     /* After a refused begin, the fault is ours and not the program's. */
     if (tmk_mishaps(TMK_MISHAP_LIMIT))
-        return release(thread, TALLYMARK_ERROR_NOT_OPEN);
+        return tmk_release(thread, TALLYMARK_ERROR_NOT_OPEN);
     struct tmk_node *node = name->node->path ? name->node : tmk_region_node(thread, name);
     if (node)
         tmk_flag(node, TMK_ROW_UNMATCHED_END);
-    return release(thread, TALLYMARK_ERROR_NOT_OPEN);
+    return tmk_release(thread, TALLYMARK_ERROR_NOT_OPEN);
 }
 
 /* The regions opened within `node` go on without it. */
@@ -155,7 +95,7 @@ int tmk_end_name(struct tmk_thread *thread, struct tmk_name *name)
     } else {
         end_out_of_turn(thread, node);
     }
-    return release(thread, 0);
+    return tmk_release(thread, 0);
 }
 
 struct tmk_thread *tmk_claim_thread(int *status)
@@ -177,7 +117,7 @@ struct tmk_thread *tmk_claim_thread(int *status)
 static int refuse_argument(struct tmk_thread *thread)
 {
     tmk_count_mishap(TMK_MISHAP_ARGUMENT);
-    return release(thread, TALLYMARK_ERROR_ARGUMENT);
+    return tmk_release(thread, TALLYMARK_ERROR_ARGUMENT);
 }
 
 struct tmk_name *tmk_claim_name(const char *text, size_t length, int *status)
@@ -191,7 +131,7 @@ struct tmk_name *tmk_claim_name(const char *text, size_t length, int *status)
     }
     struct tmk_name *name = tmk_name_of_text(thread, text, length);
     if (!name)
-        *status = release(thread, TALLYMARK_ERROR_LIMIT);
+        *status = tmk_release(thread, TALLYMARK_ERROR_LIMIT);
     return name;
 }
 
@@ -214,7 +154,7 @@ OUT_OF_LINE int mark_by_handle(int handle, marker_fn *mark)
     if (!label)
         return refuse_argument(thread);
     struct tmk_name *name = tmk_name_of_handle(thread, label);
-    return name ? mark(thread, name) : release(thread, TALLYMARK_ERROR_LIMIT);
+    return name ? mark(thread, name) : tmk_release(thread, TALLYMARK_ERROR_LIMIT);
 }
 
 TMK_INLINE bool is_ready(const struct tmk_thread *thread)
@@ -283,7 +223,7 @@ int tmk_handle(const char *text, size_t length)
     const struct tmk_name *known = tmk_claim_name(text, length, &status);
     if (!known)
         return status ? status : 1;
-    return release(tmk_self, known->label->handle);
+    return tmk_release(tmk_self, known->label->handle);
 }
 
 int tallymark_handle(const char *name) { return tmk_handle(name, tmk_length_of(name)); }

@@ -7,6 +7,12 @@
 /* The calling thread, marked busy; or NULL, with what the public function should return. */
 struct tmk_thread *tmk_claim_thread(int *status);
 
+TMK_INLINE int tmk_release(struct tmk_thread *thread, int status)
+{
+    tmk_set_busy(thread, false);
+    return status;
+}
+
 /* Every case of begin and end, on a claimed thread, which they release. */
 int tmk_begin_name(struct tmk_thread *thread, struct tmk_name *name);
 int tmk_end_name(struct tmk_thread *thread, struct tmk_name *name);

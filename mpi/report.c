@@ -1,6 +1,6 @@
 /* The collective report in mid-run, for C and Fortran. */
-#include "fortran/strings.h"
 #include "markers/courtesy.h"
+#include "markers/fortran_strings.h"
 #include "markers/host.h"
 #include "markers/tallymark.h"
 #include "mpi/gather.h"

@@ -72,7 +72,6 @@ static enum tmk_claim claim(const char *event, struct tmk_counter *counter,
                    "(for a library that is loaded late, also set TALLYMARK_INSTRUMENTED=1)");
         return TMK_CLAIM_UNAVAILABLE;
     }
-    counter->scope = TMK_SCOPE_THREAD;
     counter->unit = events[word].unit;
     counter->description = events[word].description;
     return TMK_CLAIM_TAKEN;

@@ -68,7 +68,6 @@ static bool encode(const char *event, struct tmk_counter *counter, char reason[T
         found.reach = reach_of(papi->get_component_info(found.component)->name);
         *encoding = found;
         counter->encoding = encoding;
-        counter->scope = found.reach == TMK_PAPI_NODE ? TMK_SCOPE_NODE : TMK_SCOPE_THREAD;
         counter->unit = tmk_intern(answer->info.units);
         counter->description = tmk_intern(answer->info.long_descr);
     } else {

@@ -7,9 +7,6 @@
 
 #include "config.h"
 
-/* Listing would load libpapi for everyone; papi_avail and papi_native_avail do that job. */
-static void list(tmk_event_fn *each, void *context) { (void)each, (void)context; }
-
 #ifdef TMK_LIBPAPI
 #include "component/job.h"
 #include "component/papi/bank.h"
@@ -258,11 +255,11 @@ static void close_reader(void *opaque, bool forked)
 }
 #endif
 
+/* It lists nothing, which would load libpapi for everyone; papi_avail does that job. */
 const struct tmk_source tmk_papi_source = {
     .name = "papi",
     .order = 5,
     .claim = tmk_papi_claim,
-    .list = list,
     .restate = tmk_papi_restate,
 #ifdef TMK_LIBPAPI
     .prepare = prepare,

@@ -261,7 +261,6 @@ enum tmk_claim tmk_perf_take(const struct tmk_perf_event *event, struct tmk_coun
         return TMK_CLAIM_UNAVAILABLE;
     }
     memcpy(counter->encoding, event, sizeof *event);
-    counter->scope = TMK_SCOPE_THREAD;
     counter->unit = event->unit;
     counter->description = event->description;
     return TMK_CLAIM_TAKEN;

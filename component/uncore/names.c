@@ -168,7 +168,6 @@ enum tmk_claim tmk_uncore_claim(const char *event, struct tmk_counter *counter,
         return TMK_CLAIM_UNAVAILABLE;
     }
     memcpy(counter->encoding, &request, sizeof request);
-    counter->scope = TMK_SCOPE_SOCKET;
     bool is_raw = request.counter == TMK_BOX_RAW;
     counter->unit = is_raw ? tmk_intern(unit) : tmk_box_counters[request.counter].unit;
     counter->description =

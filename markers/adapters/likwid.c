@@ -1,7 +1,7 @@
 /* LIKWID's marker functions, for C and, with a trailing underscore, for Fortran. */
 #include "markers/adapters/likwid/likwid-marker.h"
 
-#include "fortran/strings.h"
+#include "markers/fortran_strings.h"
 #include "markers/host.h"
 #include "markers/tallymark.h"
 

@@ -1,5 +1,5 @@
 /* PAPI's high-level markers, which `tallymark run` puts in front of libpapi's. */
-#include "fortran/strings.h"
+#include "markers/fortran_strings.h"
 #include "markers/host.h"
 #include "markers/tallymark.h"
 

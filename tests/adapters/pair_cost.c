@@ -1,6 +1,6 @@
 /* The cost of a begin/end pair through each adapter, beside the C markers. Prints the floor in ns
  * to the file named by the argument, for the Python part. */
-#include "fortran/strings.h"
+#include "markers/fortran_strings.h"
 #include "tests/bench/measure.h"
 #include "tests/check.h"
 

@@ -1,7 +1,7 @@
 /* serial_job NAME HOW: a program without MPI, whose open region NAME ends as HOW says. */
-#include "component/include/tallymark_counters.h"
 #include "markers/checkpoint/checkpoint.h"
 #include "markers/tallymark.h"
+#include "markers/tallymark_counters.h"
 #include "tests/check.h"
 
 #include <pthread.h>

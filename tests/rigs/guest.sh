@@ -52,7 +52,7 @@ guest_cross_build() (
 # guest_cc NAME SOURCE [FLAG]...: builds a program into the guest's /bin.
 guest_cc() {
     aarch64-linux-gnu-gcc -std=gnu11 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -I"$top_srcdir" \
-        -I"$top_srcdir/markers" -I"$top_srcdir/component/include" -o "$guest_root/bin/$1" "${@:2}" \
+        -I"$top_srcdir/markers" -o "$guest_root/bin/$1" "${@:2}" \
         -L"$guest_root/lib" -Wl,-rpath-link,"$guest_root/lib" "${guest_cppflags[@]}" \
         "${guest_ldflags[@]}"
 }

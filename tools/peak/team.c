@@ -85,13 +85,6 @@ static double work_until(struct member *member, uint64_t deadline_ns)
     return work;
 }
 
-static uint64_t thread_cpu_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 static void take_sample(struct member *member)
 {
     struct tmk_team *team = member->team;
@@ -105,11 +98,11 @@ static void take_sample(struct member *member)
     while (!team->start_ns)
         sched_yield();
     work_until(member, team->start_ns + WARM_UP_NS);
-    uint64_t cpu_before = thread_cpu_ns();
+    uint64_t cpu_before = tmk_ns_on(CLOCK_THREAD_CPUTIME_ID);
     member->begin_ns = tmk_monotonic_ns();
     member->work = work_until(member, team->start_ns + WARM_UP_NS + SAMPLE_NS);
     member->end_ns = tmk_monotonic_ns();
-    member->cpu_ns = thread_cpu_ns() - cpu_before;
+    member->cpu_ns = tmk_ns_on(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
 }
 
 static void *serve(void *argument)
