@@ -78,13 +78,18 @@ TMK_INLINE struct tmk_span leave_mpi(uint64_t bytes_sent)
 
 void tmk_host_leave_mpi(uint64_t bytes_sent) { leave_mpi(bytes_sent); }
 
-struct tmk_span tmk_host_leave_poll(void) { return leave_mpi(0); }
+struct tmk_span tmk_host_leave_poll(void)
+{
+    if (tmk_self)
+        tmk_self->polled = tmk_self->current;
+    return leave_mpi(0);
+}
 
-void tmk_host_add_mpi(uint64_t calls, uint64_t ticks)
+void tmk_host_add_polls(uint64_t calls, uint64_t ticks)
 {
     struct tmk_thread *thread = tmk_self;
-    if (!thread)
+    if (!thread || !thread->polled)
         return;
-    charge(&thread->current->own, calls, ticks, 0);
+    charge(&thread->polled->own, calls, ticks, 0);
     charge(&thread->charged, calls, ticks, 0);
 }

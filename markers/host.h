@@ -31,8 +31,9 @@ struct tmk_span {
     uint64_t began, ended;
 };
 TMK_EXPORT struct tmk_span tmk_host_leave_poll(void);
-/* Charges calls that were not bracketed. */
-TMK_EXPORT void tmk_host_add_mpi(uint64_t calls, uint64_t ticks);
+/* Charges polls that were not bracketed to the region of the last one that was. A wait by polling
+ * has usually ended, and its region too, before they are added up. */
+TMK_EXPORT void tmk_host_add_polls(uint64_t calls, uint64_t ticks);
 
 enum tmk_moment {
     TMK_MID_RUN,    /* open regions count up to now; the profile is not complete */

@@ -90,6 +90,7 @@ struct tmk_thread {
 
     struct tmk_charges charged;  /* to all nodes together */
     _Atomic uint64_t mpi_since;  /* 0 outside MPI */
+    struct tmk_node *polled;     /* where its last timed poll of MPI was */
     struct tmk_node *parked;     /* the innermost region left open in its last team */
     _Atomic uint64_t team_count; /* teams joined as a worker, and the latest one's path */
     const struct tmk_path *_Atomic team_path;

@@ -1,47 +1,65 @@
 #include "mpi/polls.h"
 
-#include "component/clock.h"
-
 #include <stdatomic.h>
 
 /* Times are in reads of the clock, some 10 ns each. */
-enum { SHORT_POLL = 16, SHORT_GAP = 128, STALL = 1 << 16 };
-enum { STREAK = 4096, EXACT_PER_STALL = 32, LEAST_SKIPPED = 128, MEAN_OVER = 16 };
+enum { SHORT_POLL = 24, SHORT_GAP = 128, STALL = 1 << 16, BETWEEN_SAMPLES = STALL / 4 };
+enum { STREAK = 4096, FIRST_SAMPLES = 64, MEAN_OVER = 16, EXACT_PER_STALL = 32 };
+/* A sample waits for the program's cache misses, so it can cost 50 reads of the clock. */
+enum { LEAST_STRIDE = 128, LONGEST_STRIDE = 2048 };
 
 _Thread_local struct tmk_polls tmk_polls;
 
-static uint64_t clock_cost(void)
-{
-    static _Atomic uint64_t known;
-    uint64_t cost = atomic_load_explicit(&known, memory_order_relaxed);
-    if (cost)
-        return cost;
-    tmk_clock_start();
-    cost = UINT64_MAX;
-    for (int trial = 0; trial < 8; trial++) {
-        uint64_t began = tmk_clock_now(), now = began;
-        for (int read = 0; read < 64; read++)
-            now = tmk_clock_now();
-        cost = (now - began) / 64 < cost ? (now - began) / 64 : cost;
+/* The cost of one read of the clock. */
+#define COST_OF(name, read)                                                                        \
+    static uint64_t name(void)                                                                     \
+    {                                                                                              \
+        static _Atomic uint64_t known;                                                             \
+        uint64_t cost = atomic_load_explicit(&known, memory_order_relaxed);                        \
+        if (cost)                                                                                  \
+            return cost;                                                                           \
+        tmk_clock_start();                                                                         \
+        cost = UINT64_MAX;                                                                         \
+        for (int trial = 0; trial < 8; trial++) {                                                  \
+            uint64_t began = read(), now = began;                                                  \
+            for (int i = 0; i < 64; i++)                                                           \
+                now = read();                                                                      \
+            cost = (now - began) / 64 < cost ? (now - began) / 64 : cost;                          \
+        }                                                                                          \
+        return known = cost ? cost : 1;                                                            \
     }
-    known = cost = cost ? cost : 1;
-    return cost;
+COST_OF(clock_cost, tmk_clock_now)
+COST_OF(fence_cost, tmk_fenced_now)
+
+static void add_sample(uint64_t *mean, uint64_t ticks) { *mean += ticks - *mean / MEAN_OVER; }
+
+static double net_mean(uint64_t mean, double overhead)
+{
+    double ticks = (double)mean / MEAN_OVER - overhead;
+    return ticks > 0 ? ticks : 0;
 }
 
-bool tmk_polls_are_dense(struct tmk_span poll)
+bool tmk_polls_are_dense(struct tmk_span poll, const struct tmk_poll_marks *marks)
 {
     struct tmk_polls *polls = &tmk_polls;
-    uint64_t unit = clock_cost(), ticks = poll.ended - poll.began;
-    uint64_t gap = poll.began - polls->last_ended;
+    uint64_t unit = clock_cost(), gap = poll.began - polls->last_ended;
     polls->last_ended = poll.ended;
+    /* After a stride this code is cold, and the step before the poll was not seen. */
+    if (polls->is_cold)
+        return polls->is_cold = false;
     /* One slow poll costs a few steps and not the streak, since interrupts cause them too. */
-    if (ticks > SHORT_POLL * unit || gap > SHORT_GAP * unit) {
+    bool is_short = poll.ended - poll.began <= SHORT_POLL * unit && gap <= SHORT_GAP * unit;
+    if (is_short)
+        polls->streak += polls->streak < STREAK + 256;
+    else
         polls->streak -= polls->streak < 16 ? polls->streak : 16;
-        return false;
+    if (is_short && marks->arrived && marks->arrived - polls->departed <= SHORT_GAP * unit) {
+        add_sample(&polls->inside, marks->returned - marks->called);
+        add_sample(&polls->between, marks->arrived - polls->departed);
     }
-    polls->cost += ticks - polls->cost / MEAN_OVER;
-    polls->streak += polls->streak < STREAK + 256;
-    return polls->streak >= STREAK && poll.ended >= polls->exact_until;
+    polls->is_sampling =
+        polls->streak >= STREAK - FIRST_SAMPLES && poll.ended >= polls->exact_until;
+    return is_short && polls->is_sampling && polls->streak >= STREAK;
 }
 
 void tmk_skip_polls(void)
@@ -50,9 +68,24 @@ void tmk_skip_polls(void)
     if (!told && !atomic_exchange(&told, true))
         tmk_host_note("MPI was polled in a tight loop, so the time of those polls is an estimate "
                       "from a sample");
+    struct tmk_polls *polls = &tmk_polls;
+    uint32_t stride = LEAST_STRIDE << polls->doublings;
     /* An uneven stride keeps out of step with the program's loop. */
-    tmk_polls.seed = tmk_polls.seed * 1664525 + 1013904223;
-    tmk_polls.left = tmk_polls.granted = LEAST_SKIPPED + (int)(tmk_polls.seed >> 25);
+    polls->seed = polls->seed * 1664525 + 1013904223;
+    polls->left = polls->granted = (int)(stride + (polls->seed >> 16) % stride);
+}
+
+/* Untimed, polls and steps overlap, so the samples say how to share the time that has passed. They
+ * also bound it, since the program may have done something else meanwhile. */
+static uint64_t time_in_polls(uint64_t count, uint64_t elapsed)
+{
+    double overhead = (double)fence_cost(), inside = net_mean(tmk_polls.inside, overhead);
+    /* A step also holds the wrapper's own return and entry. */
+    double between = net_mean(tmk_polls.between, overhead + (double)clock_cost() / 2);
+    if (inside == 0)
+        return 0;
+    double share = (double)elapsed * inside / (inside + between), most = (double)count * inside;
+    return (uint64_t)(share < most ? share : most);
 }
 
 void tmk_charge_skipped_polls(void)
@@ -61,14 +94,16 @@ void tmk_charge_skipped_polls(void)
     bool ran_out = polls->left < 0;
     uint64_t count = (uint64_t)(polls->granted - (ran_out ? 0 : polls->left)), unit = clock_cost();
     uint64_t now = tmk_clock_now(), elapsed = now - polls->last_ended;
-    uint64_t each = polls->cost / MEAN_OVER, ticks = count * (each > unit ? each - unit : 0);
-    tmk_host_add_mpi(count, ticks < elapsed ? ticks : elapsed);
+    tmk_host_add_polls(count, time_in_polls(count, elapsed));
     polls->granted = 0;
+    polls->is_cold = true;
     if (!ran_out)
         return;
+    if (elapsed > BETWEEN_SAMPLES * unit)
+        polls->doublings -= polls->doublings > 0;
+    else if (elapsed < BETWEEN_SAMPLES / 2 * unit)
+        polls->doublings += LEAST_STRIDE << polls->doublings < LONGEST_STRIDE;
     /* Nobody can tell whether a stall was within MPI, so such time is kept to a small share. */
     if (elapsed > STALL * unit)
         polls->exact_until = now + EXACT_PER_STALL * elapsed;
-    else if (elapsed <= count * SHORT_GAP * unit)
-        polls->last_ended = now;
 }

@@ -60,17 +60,21 @@ static inline uint64_t sent_at_every_start(tmk_word request_address, uint64_t by
     static int (*_Atomic bare_##symbol)(LIST(n, PARAMETER));                                       \
     static __attribute__((noinline)) int time_##symbol(LIST(n, PARAMETER))                         \
     {                                                                                              \
+        struct tmk_poll_marks marks = {.arrived = tmk_poll_mark()};                                \
         static void *_Atomic known, *_Atomic known_other;                                          \
         __typeof__(time_##symbol) *next = (__typeof__(next))next_definition(&known, #symbol);      \
         tmk_settle_polls();                                                                        \
         if (!tmk_mpi_running || !tmk_host_enter_mpi())                                             \
             return next(LIST(n, ARGUMENT));                                                        \
+        marks.called = tmk_poll_mark();                                                            \
         int result = next(LIST(n, ARGUMENT));                                                      \
-        if (tmk_polls_are_dense(tmk_host_leave_poll()) &&                                          \
+        marks.returned = tmk_poll_mark();                                                          \
+        if (tmk_polls_are_dense(tmk_host_leave_poll(), &marks) &&                                  \
             (void *)next == next_definition(&known_other, #other)) {                               \
             atomic_store_explicit(&bare_##symbol, next, memory_order_relaxed);                     \
             tmk_skip_polls();                                                                      \
         }                                                                                          \
+        tmk_polls.departed = tmk_poll_mark();                                                      \
         return result;                                                                             \
     }                                                                                              \
     TMK_EXPORT int symbol(LIST(n, PARAMETER));                                                     \

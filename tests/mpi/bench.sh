@@ -8,6 +8,9 @@ calls() {
     build bench_calls
     TALLYMARK_EVENTS=none launch job.json -n 1 ./bench_calls
     cat out
+    build bench_wait
+    OMPI_MCA_mpi_yield_when_idle=0 launch job.json -n 2 ./bench_wait
+    jq -r '.regions[0] | "  a wait by polling: \(100 * .mpi_seconds.max / .seconds.max | round)% is charged to MPI"' job.json
 }
 for_each_mpi calls
 

@@ -1,6 +1,6 @@
 EXTRA_DIST += tests/mpi/lib.sh tests/mpi/cluster.sh tests/mpi/scenarios.c tests/mpi/volumes.c \
 	tests/mpi/minimal.c tests/mpi/neighbours.c tests/mpi/binding.F90 tests/mpi/bench_calls.c \
-	tests/mpi/bench_job.c tests/mpi/unlike_nodes.c tests/mpi/polls.c
+	tests/mpi/bench_job.c tests/mpi/bench_wait.c tests/mpi/unlike_nodes.c tests/mpi/polls.c
 
 check_PROGRAMS += tests/mpi/tree
 quick_tests += tests/mpi/tree

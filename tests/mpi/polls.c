@@ -13,8 +13,9 @@ static void poll_in_region(const char *name, long count, double seconds_between)
              until && MPI_Wtime() < until;)
             continue;
     }
-    MPI_Barrier(MPI_COMM_SELF);
     tallymark_end(name);
+    /* Another call adds up the untimed polls, which belong to the region that has just ended. */
+    MPI_Barrier(MPI_COMM_SELF);
 }
 
 int main(int argc, char **argv)

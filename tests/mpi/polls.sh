@@ -5,9 +5,9 @@
 check() {
     build polls
     launch sparse.json -n 1 ./polls
-    expect_json sparse.json 'row("sparse").mpi_calls == 10001 and (.notes | any(test("polled")) | not)'
+    expect_json sparse.json 'row("sparse").mpi_calls == 10000 and (.notes | any(test("polled")) | not)'
     launch dense.json -n 1 ./polls dense
-    expect_json dense.json '(.notes | any(test("polled"))) and row("sparse").mpi_calls == 10001 and
-        (row("dense") | .mpi_calls == 3000001 and .mpi_seconds.max > 0)'
+    expect_json dense.json '(.notes | any(test("polled"))) and row("sparse").mpi_calls == 10000 and
+        (row("dense") | .mpi_calls == 3000000 and .mpi_seconds.max > 0)'
 }
 for_each_mpi check

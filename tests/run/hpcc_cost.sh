@@ -1,37 +1,47 @@
 #!/bin/bash
-# Debian's hpcc with and without `tallymark run`, in turn, with default settings. Its RandomAccess
-# part polls MPI once for each update of its table, which makes it a hard case.
+# Debian's hpcc alone, with an empty wrapper and under `tallymark run`, in turn, with default
+# settings. Its RandomAccess part polls MPI once for each update of its table: a hard case.
 . "${top_srcdir:?}/tests/lib.sh"
-need mpirun hpcc
+need mpirun mpicc hpcc
 input=/usr/share/doc/hpcc/examples/_hpccinf.txt
 [[ -e $input ]] || skip "$input is missing"
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 unset OMPI_MCA_mpi_yield_when_idle
+mpicc -O2 -fno-plt -shared -fPIC "$top_srcdir/tests/run/forward.c" -o forward.so
 
 microseconds() {
     local began=${EPOCHREALTIME/[.,]/}
     rm -f hpccoutf.txt
-    mpirun -n 1 "$@" hpcc 2>table
+    mpirun -n "$ranks" "$@" hpcc 2>table
     echo $((${EPOCHREALTIME/[.,]/} - began))
     expect_text hpccoutf.txt '^Success=1'
 }
 
-# compare ORDER SECONDS: with a matrix of that order, on a grid of 1 by 1.
-compare() {
-    sed -e "6s/^[0-9]*/$1/" -e '11,12s/^[0-9]*/1/' $input >hpccinf.txt
-    rm -f plain measured
-    SECONDS=0
-    while ((SECONDS < $2)); do
-        microseconds >>plain
-        microseconds tallymark run -o profile.json >>measured
-    done
-    echo "hpcc of order $1 under tallymark run, $(wc -l <plain) runs each, $(jq .total.mpi_calls profile.json) MPI calls"
-    paste <(sort -n plain) <(sort -n measured) | awk '{ plain[NR] = $1; measured[NR] = $2 } END {
-        middle = int((NR + 1) / 2)
-        printf "  medians %.3f s and %.3f s: %+.1f%% (target: 1%%); fastest runs: %+.1f%%\n",
-            plain[middle] / 1e6, measured[middle] / 1e6, 100 * (measured[middle] / plain[middle] - 1),
-            100 * (measured[1] / plain[1] - 1) }'
+# against_plain FILE LABEL: each run over the plain one of its round.
+against_plain() {
+    paste plain "$1" | awk '{ print 100 * ($2 / $1 - 1) }' | sort -g | awk -v label="$2" '{ cost[NR] = $1 } END {
+        printf "  %-32s %+.1f%% (quartiles %+.1f%% and %+.1f%%)\n", label,
+            (cost[int((NR + 1) / 2)] + cost[int(NR / 2) + 1]) / 2, cost[int((NR + 3) / 4)], cost[NR + 1 - int((NR + 3) / 4)] }'
 }
 
-compare 2000 45
-compare 4000 90
+# compare RANKS ORDER SECONDS: with a matrix of that order, on a grid of 1 by RANKS.
+compare() {
+    ranks=$1
+    sed -e "6s/^[0-9]*/$2/" -e '11s/^[0-9]*/1/' -e "12s/^[0-9]*/$ranks/" $input >hpccinf.txt
+    rm -f plain forwarded measured
+    SECONDS=0
+    while ((SECONDS < $3)); do
+        microseconds >>plain
+        microseconds tallymark run -o profile.json >>measured
+        microseconds -x LD_PRELOAD=./forward.so >>forwarded
+    done
+    echo "hpcc of order $2 on $ranks rank(s): $(wc -l <plain) rounds, $(($(tail -1 plain) / 1000)) ms, $(jq .total.mpi_calls profile.json) MPI calls"
+    against_plain measured "tallymark run (target: 1%)"
+    against_plain forwarded "an empty MPI_Testany wrapper"
+}
+
+compare 1 2000 50
+if (($(nproc) > 1)); then
+    compare 2 2000 50
+    compare 2 4000 100
+fi
