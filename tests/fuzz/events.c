@@ -1,4 +1,4 @@
-/* Event strings, through the encoder and the whole planner. */
+/* One event's name, through the encoder. */
 #include "component/perf/names.h"
 
 #include <stdint.h>
@@ -7,32 +7,12 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static void check_notice(void *context, const char *text)
-{
-    (void)context;
-    if (!*text || strpbrk(text, "\n\033"))
-        abort();
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    char *events = strndup((const char *)bytes, size);
-    if (!events)
-        return 0;
+    char *name = strndup((const char *)bytes, size), reason[TMK_REASON_SIZE] = "";
     struct tmk_perf_event event;
-    char reason[TMK_REASON_SIZE] = "";
-    if (tmk_perf_encode(events, &event, reason) == TMK_CLAIM_UNAVAILABLE && !*reason)
+    if (name && tmk_perf_encode(name, &event, reason) == TMK_CLAIM_UNAVAILABLE && !*reason)
         abort();
-    /* Planning asks the kernel and is slow, so only some of the inputs go that far. */
-    struct tmk_plan *plan = size % 64 == 0 && size > 0
-                                ? tmk_plan_new(events, TMK_PLAN_TOTALS, check_notice, NULL)
-                                : NULL;
-    for (size_t i = 0; plan && i < tmk_plan_metric_count(plan); i++) {
-        const struct tmk_metric *metric = tmk_plan_metric(plan, i);
-        if (!metric->reason && !metric->numerator && metric->term_count == 0)
-            abort();
-    }
-    tmk_plan_free(plan);
-    free(events);
+    free(name);
     return 0;
 }

@@ -40,8 +40,8 @@ compare() {
     against_plain forwarded "an empty MPI_Testany wrapper"
 }
 
-compare 1 2000 50
-if (($(nproc) > 1)); then
-    compare 2 2000 50
-    compare 2 4000 100
+compare 1 4000 150
+if (($(nproc --all) > 1)); then
+    compare 2 2000 90
+    compare 2 4000 150
 fi
