@@ -34,7 +34,7 @@ static void tell(void *context, const char *text)
 }
 
 /* An event may hold commas and blanks within pmu/.../, and blanks in PAPI's COMPONENT:::NAME. */
-static char *next_item(char **rest)
+char *tmk_next_item(char **rest)
 {
     char *item = *rest + strspn(*rest, " \t\r\n{"), *end = item;
     bool has_terms = strncmp(item, "mem:", 4) != 0, within = false;
@@ -105,7 +105,7 @@ static void add_unknown(struct tmk_plan *plan, const char *name, struct teller *
 static void add_items(struct tmk_plan *plan, char *rest, struct teller *teller)
 {
     while (rest) {
-        char *item = next_item(&rest);
+        char *item = tmk_next_item(&rest);
         if (!*item || !strcasecmp(item, "none"))
             continue;
         if (plan->item == 0)

@@ -49,6 +49,9 @@ bool tmk_candidates_fit(struct tmk_candidate *const *candidates, size_t count);
 /* The metric that holds the core-side estimate of bytes, or -1. */
 int tmk_plan_traffic_estimate(const struct tmk_plan *plan);
 
+/* Cuts the next item, which may be empty, off an event string. `rest` becomes NULL at its end. */
+char *tmk_next_item(char **rest);
+
 /* Adds one group, event, metric or alias. Returns false if there is none of that name. */
 bool tmk_plan_add_item(struct tmk_plan *plan, const char *name);
 
