@@ -10,26 +10,36 @@ enum { LEAST_STRIDE = 128, LONGEST_STRIDE = 2048 };
 
 _Thread_local struct tmk_polls tmk_polls;
 
-/* The cost of one read of the clock. */
-#define COST_OF(name, read)                                                                        \
-    static uint64_t name(void)                                                                     \
-    {                                                                                              \
-        static _Atomic uint64_t known;                                                             \
-        uint64_t cost = atomic_load_explicit(&known, memory_order_relaxed);                        \
-        if (cost)                                                                                  \
-            return cost;                                                                           \
-        tmk_clock_start();                                                                         \
-        cost = UINT64_MAX;                                                                         \
-        for (int trial = 0; trial < 8; trial++) {                                                  \
-            uint64_t began = read(), now = began;                                                  \
-            for (int i = 0; i < 64; i++)                                                           \
-                now = read();                                                                      \
-            cost = (now - began) / 64 < cost ? (now - began) / 64 : cost;                          \
-        }                                                                                          \
-        return known = cost ? cost : 1;                                                            \
+/* Inlined, so that no call is measured along with the read. */
+static inline __attribute__((always_inline)) uint64_t cost_of(uint64_t (*read_clock)(void),
+                                                              _Atomic uint64_t *known)
+{
+    uint64_t cost = atomic_load_explicit(known, memory_order_relaxed);
+    if (cost)
+        return cost;
+    tmk_clock_start();
+    cost = UINT64_MAX;
+    for (int trial = 0; trial < 8; trial++) {
+        uint64_t began = read_clock(), now = began;
+        for (int read = 0; read < 64; read++)
+            now = read_clock();
+        cost = (now - began) / 64 < cost ? (now - began) / 64 : cost;
     }
-COST_OF(clock_cost, tmk_clock_now)
-COST_OF(fence_cost, tmk_fenced_now)
+    *known = cost = cost ? cost : 1;
+    return cost;
+}
+
+static uint64_t clock_cost(void)
+{
+    static _Atomic uint64_t known;
+    return cost_of(tmk_clock_now, &known);
+}
+
+static uint64_t fence_cost(void)
+{
+    static _Atomic uint64_t known;
+    return cost_of(tmk_fenced_now, &known);
+}
 
 static void add_sample(uint64_t *mean, uint64_t ticks) { *mean += ticks - *mean / MEAN_OVER; }
 

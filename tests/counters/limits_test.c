@@ -94,7 +94,7 @@ static void without_locked_memory(void)
         pages /= got ? 1 : 2;
     }
     CHECK(run_threads() >= DESCRIPTORS / 2 - 32);
-    CHECK_BETWEEN(whole, DESCRIPTORS / 2 / EVENTS, THREADS - 1);
+    CHECK(whole * EVENTS >= DESCRIPTORS / 2 && whole < THREADS);
 }
 
 static void a_crowded_program_keeps_its_last_descriptors(void)

@@ -140,7 +140,8 @@ unchanged() {
 }
 printf '.globl f\n.type f,@function\nf: stc\nret\n.size f,.-f\n' >by_hand.s
 unchanged 'compiled unchanged, as it is written in assembly' gcc by_hand.s
-unchanged 'not 64-bit' gcc -m32 'two words.c'
+echo 'double f(double x) { return x * x; }' >narrow.c
+unchanged 'not 64-bit' gcc -m32 narrow.c
 echo 'void f(void) { __asm__("jmp .+3; .byte 0"); }' >jumps.c
 unchanged 'jumps.c: f is compiled unchanged, as its inline assembly' gcc jumps.c
 echo 'void f(void) { __asm__("jmp 1f; 0: .quad 1; 1: mov 0b(%rip), %rax"); }' >data.c
