@@ -1,4 +1,9 @@
-libtallymark_la_SOURCES += fortran/arrays.c fortran/counters.c fortran/markers.c fortran/queries.c
+libtallymark_la_SOURCES += fortran/arrays.c fortran/by_name.h fortran/counters.c fortran/markers.c \
+	fortran/queries.c fortran/regions.c
+
+lib_LIBRARIES = libtallymark-fortran.a
+libtallymark_fortran_a_SOURCES = fortran/regions.c
+libtallymark_fortran_a_CFLAGS = $(AM_CFLAGS) -fPIC -DTMK_FORTRAN_VISIBILITY='"hidden"'
 
 # Not beside tallymark.h: pkg-config drops -I/usr/include, and Fortran compilers do not look there.
 moduledir = $(includedir)/tallymark

@@ -1,44 +1,9 @@
 /* What the module's interfaces call (tallymark_f_NAME), and the same for code with no module. */
-#include "markers/fortran_strings.h"
-#include "markers/process.h"
+#include "fortran/by_name.h"
 #include "markers/regions.h"
 #include "markers/tallymark.h"
 
 #include <stdlib.h>
-
-/* Without an interface, the word after a name is its length or, if the caller passed `status`, the
- * address of that. No variable lies this low, and no name is this long. */
-enum { LOWEST_ADDRESS = 4 << 20 };
-
-/* Fortran calls through the PLT, so with measuring off there is time for no other jump or push.
- * That is why the usual case, with measuring on, is marked as the unlikely one. */
-#define BY_NAME(name, function)                                                                    \
-    static __attribute__((noinline)) void name##_with_status(const char *text, int *status,        \
-                                                             tmk_fortran_length length)            \
-    {                                                                                              \
-        *status = function(text, tmk_trimmed_length(text, length));                                \
-    }                                                                                              \
-    static __attribute__((noinline)) void name##_without_status(const char *text,                  \
-                                                                tmk_fortran_length length)         \
-    {                                                                                              \
-        function(text, tmk_trimmed_length(text, length));                                          \
-    }                                                                                              \
-    TMK_FOR_FORTRAN(tallymark_f_##name,                                                            \
-                    (const char *text, int *status, tmk_fortran_length length))                    \
-    {                                                                                              \
-        if (TMK_UNLIKELY(status))                                                                  \
-            name##_with_status(text, status, length);                                              \
-        else if (TMK_UNLIKELY(!tmk_is_off()))                                                      \
-            name##_without_status(text, length);                                                   \
-    }                                                                                              \
-    TMK_FOR_FORTRAN(tallymark_##name,                                                              \
-                    (const char *text, uintptr_t next, tmk_fortran_length length))                 \
-    {                                                                                              \
-        if (TMK_UNLIKELY(next >= LOWEST_ADDRESS))                                                  \
-            name##_with_status(text, (int *)next, length);                                         \
-        else if (TMK_UNLIKELY(!tmk_is_off()))                                                      \
-            name##_without_status(text, (tmk_fortran_length)next);                                 \
-    }
 
 static int report(const char *text, size_t length)
 {
@@ -48,33 +13,14 @@ static int report(const char *text, size_t length)
     return status;
 }
 
-BY_NAME(begin, tallymark_begin_n)
-BY_NAME(end, tallymark_end_n)
-BY_NAME(begin_process, tmk_begin_process)
-BY_NAME(end_process, tmk_end_process)
-BY_NAME(report, report)
+TMK_BY_NAME(begin_process, tmk_begin_process)
+TMK_BY_NAME(end_process, tmk_end_process)
+TMK_BY_NAME(report, report)
 
 TMK_FOR_FORTRAN(tallymark_f_print, (int *status))
 {
     tmk_give_status(status, tallymark_report(NULL));
 }
-
-#define BY_HANDLE(name)                                                                            \
-    TMK_FOR_FORTRAN(tallymark_f_##name, (const int *handle, int *status))                          \
-    {                                                                                              \
-        if (TMK_UNLIKELY(status))                                                                  \
-            *status = tallymark_##name(*handle);                                                   \
-        else if (TMK_UNLIKELY(!tmk_is_off()))                                                      \
-            tallymark_##name(*handle);                                                             \
-    }                                                                                              \
-    TMK_FOR_FORTRAN(tallymark_##name, (const int *handle))                                         \
-    {                                                                                              \
-        if (TMK_UNLIKELY(!tmk_is_off()))                                                           \
-            tallymark_##name(*handle);                                                             \
-    }
-
-BY_HANDLE(begin_handle)
-BY_HANDLE(end_handle)
 
 TMK_FOR_FORTRAN(tallymark_f_handle,
                 (const char *text, int *handle, int *status, tmk_fortran_length length))

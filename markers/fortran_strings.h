@@ -41,9 +41,13 @@ static inline void tmk_pad_string(char *to, tmk_fortran_length length, const cha
     memset(to + used, ' ', length - used);
 }
 
+#ifndef TMK_FORTRAN_VISIBILITY
+#define TMK_FORTRAN_VISIBILITY "default"
+#endif
+
 /* Declares and begins to define a function that only Fortran calls. */
 #define TMK_FOR_FORTRAN(name, parameters)                                                          \
-    __attribute__((visibility("default"))) void name##_ parameters;                                \
+    __attribute__((visibility(TMK_FORTRAN_VISIBILITY))) void name##_ parameters;                   \
     void name##_ parameters
 
 /* An absent optional argument is NULL. */

@@ -14,6 +14,7 @@
 
 struct tmk_process tmk_process;
 atomic_bool tmk_off;
+extern TMK_EXPORT atomic_bool tallymark_is_off __attribute__((alias("tmk_off")));
 
 static atomic_bool measuring, wants_table, activated, finished;
 static atomic_int job_rank, job_ranks;

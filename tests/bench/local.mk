@@ -8,7 +8,8 @@ tests_bench_threads_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS)
 tests_bench_threads_LDADD = libtallymark.la -ldl
 tests_bench_pair_SOURCES = tests/bench/pair.c tests/bench/peers.c tests/bench/workload.h
 tests_bench_pair_CFLAGS = $(AM_CFLAGS) $(patsubst -I%,-isystem %,$(GPTL_CFLAGS) $(CALIPER_CFLAGS))
-tests_bench_pair_LDADD = tests/bench/pair_loops.o libtallymark.la $(GPTL_LIBS) $(CALIPER_LIBS) -ldl
+tests_bench_pair_LDADD = tests/bench/pair_loops.o libtallymark-fortran.a libtallymark.la $(GPTL_LIBS) \
+	$(CALIPER_LIBS) -ldl
 
 if HAVE_FORTRAN
 benchmarks += tests/bench/pair.sh

@@ -7,7 +7,7 @@ check_fortran() {
     local module=$top_srcdir/fortran/tallymark.F90 here=$top_srcdir/tests/fortran
     local library=("-L$top_builddir/.libs" -ltallymark)
     "$@" -c "$module"
-    "$@" "$here/api.f90" "${library[@]}" -o api
+    "$@" "$here/api.f90" "$top_builddir/libtallymark-fortran.a" "${library[@]}" -o api
     scenario ./api
     diff - output <<'END'
 end 0
@@ -23,9 +23,11 @@ END
     expect_json middle.json 'row("padded name").calls == 2'
     lines_with 3 '^tallymark: '
 
-    "$@" "$here/fixed.f" "${library[@]}" -o fixed
-    scenario ./fixed
-    holds 'row("SWEEP") | .calls == 2 and .flops.value == 3'
+    for archive in "" "$top_builddir/libtallymark-fortran.a"; do
+        "$@" "$here/fixed.f" ${archive:+"$archive"} "${library[@]}" -o fixed
+        scenario ./fixed
+        holds 'row("SWEEP") | .calls == 2 and .flops.value == 3'
+    done
 
     "$@" -w -DTALLYMARK_DISABLE "$module" "$here/api.f90" -o disabled
     scenario ./disabled

@@ -40,6 +40,8 @@ for kind in shared static; do
     MAKEFLAGS='' cmake --build $kind >/dev/null
     for program in ./triad $kind/triad; do check_triad "$program"; done
     for program in ./cg $kind/cg; do check_solver "$program"; done
+    nm -u cg $kind/cg >imported
+    expect_no_text imported 'tallymark_f_(begin|end)_$'
     readelf -d triad cg $kind/triad $kind/cg >needed
     if [[ $kind == static ]]; then expect_no_text needed libtallymark; else expect_text needed libtallymark; fi
 done

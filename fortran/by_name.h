@@ -1,0 +1,53 @@
+/* Defines a subroutine that takes a name and an optional status: tallymark_f_NAME for the module,
+ * and tallymark_NAME for code without it. */
+#ifndef TMK_FORTRAN_BY_NAME_H
+#define TMK_FORTRAN_BY_NAME_H
+
+#include "component/hot_path.h"
+#include "markers/fortran_strings.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* Part of the binary interface, since programs carry a copy of regions.c. */
+extern __attribute__((visibility("default"))) atomic_bool tallymark_is_off;
+
+static inline bool tmk_fortran_is_on(void)
+{
+    return !atomic_load_explicit(&tallymark_is_off, memory_order_relaxed);
+}
+
+/* Without an interface, the word after a name is its length or, if the caller passed `status`, the
+ * address of that. No variable lies this low, and no name is this long. */
+enum { TMK_LOWEST_ADDRESS = 4 << 20 };
+
+/* With measuring off there is time for no jump or push, so the usual case is the unlikely one. */
+#define TMK_BY_NAME(name, function)                                                                \
+    static __attribute__((noinline)) void name##_with_status(const char *text, int *status,        \
+                                                             tmk_fortran_length length)            \
+    {                                                                                              \
+        *status = function(text, tmk_trimmed_length(text, length));                                \
+    }                                                                                              \
+    static __attribute__((noinline)) void name##_without_status(const char *text,                  \
+                                                                tmk_fortran_length length)         \
+    {                                                                                              \
+        function(text, tmk_trimmed_length(text, length));                                          \
+    }                                                                                              \
+    TMK_FOR_FORTRAN(tallymark_f_##name,                                                            \
+                    (const char *text, int *status, tmk_fortran_length length))                    \
+    {                                                                                              \
+        if (TMK_UNLIKELY(status))                                                                  \
+            name##_with_status(text, status, length);                                              \
+        else if (TMK_UNLIKELY(tmk_fortran_is_on()))                                                \
+            name##_without_status(text, length);                                                   \
+    }                                                                                              \
+    TMK_FOR_FORTRAN(tallymark_##name,                                                              \
+                    (const char *text, uintptr_t next, tmk_fortran_length length))                 \
+    {                                                                                              \
+        if (TMK_UNLIKELY(next >= TMK_LOWEST_ADDRESS))                                              \
+            name##_with_status(text, (int *)next, length);                                         \
+        else if (TMK_UNLIKELY(tmk_fortran_is_on()))                                                \
+            name##_without_status(text, (tmk_fortran_length)next);                                 \
+    }
+
+#endif
