@@ -26,13 +26,13 @@ static size_t list_trials(const struct tmk_seats *seats, struct tmk_trial trials
     size_t count = 0;
     /* The runner-up wins where the widest vectors have half the units or a slower clock. */
     for (int i = 0; i < 2 && sets[i]; i++) {
-        trials[count++] = (struct tmk_trial){TMK_CEILING_FLOPS_DP, sets[i], NULL, false};
-        trials[count++] = (struct tmk_trial){TMK_CEILING_FLOPS_SP, sets[i], NULL, false};
+        trials[count++] = (struct tmk_trial){TMK_CEILING_FLOPS_DP, sets[i], NULL, 0};
+        trials[count++] = (struct tmk_trial){TMK_CEILING_FLOPS_SP, sets[i], NULL, 0};
     }
     for (int level = TMK_CEILING_L1; level <= TMK_CEILING_MEMORY; level++)
         for (int i = 0; i < PATTERNS && all_can_measure(seats, level); i++)
             if (level == TMK_CEILING_MEMORY || patterns[i].sweep != TMK_SWEEP_STREAMING)
-                trials[count++] = (struct tmk_trial){level, sets[0], &patterns[i], false};
+                trials[count++] = (struct tmk_trial){level, sets[0], &patterns[i], 0};
     return count;
 }
 
@@ -67,9 +67,7 @@ void tmk_search_ceilings(hwloc_topology_t topology, const struct tmk_seats *seat
             if (sample.rate > records[trial->ceiling].sample.rate)
                 records[trial->ceiling] = (struct tmk_record){
                     sample, trial->pattern ? trial->pattern->name : trial->set->name};
-            /* The length of a stream matters too: Zen 5 moves a quarter more through L2 just
-             * beyond 512 KiB than just below. */
-            trial->is_stretched = !trial->is_stretched;
+            trial->round++;
         }
         done = (double)(tmk_monotonic_ns() - start) * 1e-9 / seconds;
         show_progress(seats->count, done, &shown);

@@ -24,7 +24,8 @@ struct member {
     const struct tmk_seat *seat;
     pthread_t thread;
     double *data;
-    size_t cursor; /* where in the arrays the next slice of memory starts */
+    size_t capacity; /* of the data, in bytes */
+    size_t cursor;   /* where in the arrays the next slice of memory starts */
     double work;
     uint64_t begin_ns, end_ns, cpu_ns;
 };
@@ -48,20 +49,30 @@ static double compute(const struct tmk_trial *trial)
     return (double)STEPS * set->chains * set->flops_per_lane * (double)lanes;
 }
 
-static size_t bytes_of(const struct tmk_seat *seat, enum tmk_ceiling level, bool is_stretched)
+/* The length of a stream matters: Zen 5 moves a quarter more through L2 just beyond 512 KiB than
+ * just below. */
+static size_t bytes_of(const struct tmk_seat *seat, enum tmk_ceiling level, unsigned round)
 {
     size_t bytes = seat->bytes[level];
-    return is_stretched && level != TMK_CEILING_MEMORY ? bytes + bytes / 4 : bytes;
+    return round % 2 && level != TMK_CEILING_MEMORY ? bytes + bytes / 4 : bytes;
+}
+
+/* So does its place: small pages, also a host's under a guest's huge ones, may crowd some of a
+ * cache's sets. */
+static double *place_of(const struct member *member, size_t bytes, unsigned round)
+{
+    size_t places = (member->capacity - bytes) / HUGE_PAGE + 1;
+    return member->data + round % places * (HUGE_PAGE / sizeof(double));
 }
 
 static double move_data(struct member *member, const struct tmk_trial *trial)
 {
     const struct tmk_pattern *pattern = trial->pattern;
-    size_t blocks = bytes_of(member->seat, trial->ceiling, trial->is_stretched) / pattern->arrays /
-                    TMK_PEAK_BLOCK;
+    size_t bytes = bytes_of(member->seat, trial->ceiling, trial->round);
+    size_t blocks = bytes / pattern->arrays / TMK_PEAK_BLOCK;
     size_t array = (blocks ? blocks : 1) * BLOCK_ELEMENTS, length = array;
     size_t passes = 1 + CACHED_ELEMENTS / array;
-    double *a = member->data;
+    double *a = place_of(member, array * pattern->arrays * sizeof *a, trial->round);
     if (trial->ceiling == TMK_CEILING_MEMORY) { /* a whole pass would outlast the sample */
         if (member->cursor >= array)
             member->cursor = 0;
@@ -114,9 +125,9 @@ static void *serve(void *argument)
 
     size_t bytes = 3 * TMK_PEAK_BLOCK;
     for (int level = 0; level < TMK_CEILING_COUNT; level++)
-        if (bytes_of(member->seat, level, true) > bytes)
-            bytes = bytes_of(member->seat, level, true);
-    bytes = (bytes / HUGE_PAGE + 1) * HUGE_PAGE;
+        if (bytes_of(member->seat, level, 1) > bytes)
+            bytes = bytes_of(member->seat, level, 1);
+    member->capacity = bytes = (bytes / HUGE_PAGE + 1) * HUGE_PAGE;
     if (!(member->data = aligned_alloc(HUGE_PAGE, bytes)))
         err(TMK_EXIT_TROUBLE, "cannot allocate %zu MiB", bytes >> 20);
     madvise(member->data, bytes, MADV_HUGEPAGE);

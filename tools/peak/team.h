@@ -17,7 +17,7 @@ struct tmk_trial {
     enum tmk_ceiling ceiling;
     const struct tmk_instruction_set *set;
     const struct tmk_pattern *pattern; /* NULL for arithmetic */
-    bool is_stretched;                 /* a cache's data is a quarter more than the seat says */
+    unsigned round;                    /* varies the size and the place of a cache's data */
 };
 
 struct tmk_sample {
