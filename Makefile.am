@@ -3,9 +3,9 @@
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/markers \
 	$(HWLOC_CFLAGS) $(JANSSON_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wshadow -Wformat=2 \
+AM_CFLAGS = -std=c23 -pthread -fvisibility=hidden -Wall -Wextra -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes $(WERROR)
-AM_CXXFLAGS = -Wall -Wextra $(WERROR)
+AM_CXXFLAGS = -std=c++23 -Wall -Wextra $(WERROR)
 AM_FCFLAGS = $(FORTRAN_WARNINGS)
 
 bin_PROGRAMS =

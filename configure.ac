@@ -9,6 +9,7 @@ AM_SILENT_RULES([yes])
 AC_CANONICAL_HOST
 
 AC_PROG_CC
+TMK_CHECK_COMPILER
 AC_PROG_CXX
 AC_PROG_FC([gfortran flang-new flang ifx])
 AM_PROG_AS
@@ -31,7 +32,6 @@ AC_CHECK_HEADER([perfmon/pfmlib_perf_event.h], [],
 AC_CHECK_HEADERS([sys/sdt.h])
 TMK_FEATURE([Trace probes], [$ac_cv_header_sys_sdt_h], [needs sys/sdt.h (Debian: systemtap-sdt-dev)])
 
-TMK_CHECK_COUNTERS
 TMK_CHECK_FORTRAN
 TMK_CHECK_MPI
 TMK_CHECK_PAPI

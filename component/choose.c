@@ -28,7 +28,7 @@ struct tmk_candidate *tmk_plan_candidate(struct tmk_plan *plan, const char *even
         return candidate;
     candidate = tmk_pool_take(pool_of(plan), sizeof *candidate + strlen(event) + 1);
     if (!candidate)
-        return NULL;
+        return nullptr;
     char *name = memcpy(candidate + 1, event, strlen(event));
     for (const struct tmk_source *const *source = tmk_sources();
          *source && candidate->claim == TMK_CLAIM_NOT_MINE; source++) {
@@ -67,22 +67,22 @@ static const char *refusal_of(struct tmk_plan *plan, const char *event)
 
 static const char *obstacle(struct tmk_plan *plan, const struct tmk_definition *definition)
 {
-    const char *reason = definition->needs ? refusal_of(plan, definition->needs) : NULL;
+    const char *reason = definition->needs ? refusal_of(plan, definition->needs) : nullptr;
     for (const struct tmk_written_term *term = definition->terms; term && !reason;
          term = term->next)
         reason = refusal_of(plan, term->event);
     return reason ? reason : definition->metric.reason;
 }
 
-/* The event as other sources can count it, or NULL. */
+/* The event as other sources can count it, or null. */
 static const struct tmk_written_term *equivalent(struct tmk_plan *plan, const char *event)
 {
     const struct tmk_candidate *candidate = tmk_plan_candidate(plan, event);
     if (!candidate || candidate->claim == TMK_CLAIM_NOT_MINE || !candidate->counter.source->restate)
-        return NULL;
+        return nullptr;
     struct tmk_written_term *terms =
         candidate->counter.source->restate(&candidate->counter, pool_of(plan));
-    return obstacle(plan, &(struct tmk_definition){.terms = terms}) ? NULL : terms;
+    return obstacle(plan, &(struct tmk_definition){.terms = terms}) ? nullptr : terms;
 }
 
 /* The definition with each term replaced by its equivalent, where it has one. */
@@ -100,11 +100,11 @@ static const struct tmk_definition *restated(struct tmk_plan *plan,
             if (count == TMK_MAX_TERMS)
                 return written;
             terms[count++] =
-                (struct tmk_written_term){NULL, term->weight * part->weight, part->event};
+                (struct tmk_written_term){nullptr, term->weight * part->weight, part->event};
         }
     }
     struct tmk_definition *copy =
-        differs ? tmk_pool_take(pool_of(plan), sizeof *copy + count * sizeof *terms) : NULL;
+        differs ? tmk_pool_take(pool_of(plan), sizeof *copy + count * sizeof *terms) : nullptr;
     if (!copy)
         return written;
     *copy = *written;
@@ -197,7 +197,7 @@ static const struct tmk_definition *next_definition(const struct tmk_definition 
     return definition;
 }
 
-/* NULL when the plan is full. */
+/* Null when the plan is full. */
 static struct tmk_planned_metric *find_or_add(struct tmk_plan *plan, const char *name,
                                               const char *origin)
 {
@@ -206,7 +206,7 @@ static struct tmk_planned_metric *find_or_add(struct tmk_plan *plan, const char 
            (strcmp(planned->metric.name, name) != 0 || strcmp(planned->metric.origin, origin) != 0))
         planned++;
     if (planned == plan->metrics + TMK_MAX_METRICS)
-        return NULL;
+        return nullptr;
     if (planned == end) {
         plan->metric_count++;
         planned->metric = (struct tmk_metric){.name = name, .origin = origin};
@@ -251,9 +251,9 @@ static void repeat_for_socket(struct choice *choice, const struct tmk_definition
         return;
     for (const struct tmk_written_term *term = definition->terms; term; term = term->next, copy++)
         *copy =
-            (struct tmk_written_term){term->next ? copy + 1 : NULL, term->weight,
+            (struct tmk_written_term){term->next ? copy + 1 : nullptr, term->weight,
                                       tmk_pool_print(pool, "%s:socket=%d", term->event, socket)};
-    part.terms = copy > terms ? terms : NULL;
+    part.terms = copy > terms ? terms : nullptr;
     planned->left_out = false;
     label(choice->plan, &part, &planned->metric);
     planned->metric.reason = obstacle(choice->plan, &part);
@@ -263,14 +263,14 @@ static void repeat_for_socket(struct choice *choice, const struct tmk_definition
 
 static void add_metric(struct choice *choice, const struct tmk_entry *member, int depth);
 
-/* Returns why the ratio's operand is not measured, or NULL. */
+/* Returns why the ratio's operand is not measured, or null. */
 static const char *add_operand(struct choice *choice, const char *name, bool optional, int depth,
                                bool *left_out)
 {
     struct tmk_plan *plan = choice->plan;
-    const char *reason = NULL;
+    const char *reason = nullptr;
     if (!strcmp(name, "seconds"))
-        return NULL;
+        return nullptr;
     if (depth < DEEPEST_RATIO)
         add_metric(choice, &(struct tmk_entry){.text = name, .optional = optional}, depth + 1);
     for (size_t i = 0; i < plan->metric_count; i++) {
@@ -278,7 +278,7 @@ static const char *add_operand(struct choice *choice, const char *name, bool opt
         if (strcmp(planned->metric.name, name) != 0 || planned->metric.numerator)
             continue;
         if (!planned->metric.reason)
-            return NULL;
+            return nullptr;
         *left_out = *left_out || planned->left_out;
         reason = reason ? reason : planned->metric.reason;
     }
@@ -293,13 +293,13 @@ static void realise(struct choice *choice, const struct tmk_definition *first, b
 {
     struct tmk_plan *plan = choice->plan;
     struct tmk_metric *metric = &planned->metric;
-    const struct tmk_definition *countable = NULL, *fitting = NULL;
+    const struct tmk_definition *countable = nullptr, *fitting = nullptr;
     for (const struct tmk_definition *definition = first; definition && !fitting;
          definition = next_definition(definition->next, first->metric.name, first->metric.origin)) {
         definition = restated(plan, definition);
         bool possible = !obstacle(plan, definition);
         countable = countable || !possible ? countable : definition;
-        fitting = possible && fits(choice, definition) ? definition : NULL;
+        fitting = possible && fits(choice, definition) ? definition : nullptr;
     }
     const struct tmk_definition *chosen = fitting ? fitting : countable ? countable : first;
     label(plan, chosen, metric);
@@ -394,7 +394,7 @@ static bool add_by_metric_name(struct choice *choice, const char *item)
     const char *colon = strchrnul(item, ':');
     struct tmk_entry member = {
         .text = tmk_pool_print(pool_of(choice->plan), "%.*s", (int)(colon - item), item),
-        .origin = *colon && strcmp(colon, ":*") != 0 ? colon + 1 : NULL};
+        .origin = *colon && strcmp(colon, ":*") != 0 ? colon + 1 : nullptr};
     const struct tmk_definition *first =
         next_definition(choice->plan->catalog.definitions, member.text, member.origin);
     if (!first || (!*colon && is_own_event(first)))
@@ -410,7 +410,8 @@ static bool add_alias(struct choice *choice, const char *name)
     const struct tmk_entry *alias = tmk_catalog_entry(catalog, TMK_ENTRY_ALIAS, name);
     if (!alias || !refusal_of(choice->plan, name))
         return false;
-    const struct tmk_definition *first = next_definition(catalog->definitions, alias->text, NULL);
+    const struct tmk_definition *first =
+        next_definition(catalog->definitions, alias->text, nullptr);
     if (!first)
         return add_event(choice, name, alias->text);
     add_named(choice, name, first);

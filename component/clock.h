@@ -2,14 +2,13 @@
 #ifndef TMK_CLOCK_H
 #define TMK_CLOCK_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
 /* Chooses the clock. Call before anything else here; further calls do nothing. */
 void tmk_clock_start(void);
 
-extern __attribute__((visibility("hidden"))) bool tmk_clock_is_cycles;
+[[gnu::visibility("hidden")]] extern bool tmk_clock_is_cycles;
 
 static inline uint64_t tmk_ns_of(struct timespec time)
 {

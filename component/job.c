@@ -28,17 +28,17 @@ static const struct launcher launchers[] = {
                   "OMPI_COMM_WORLD_SIZE",
                   "OMPI_COMM_WORLD_LOCAL_SIZE",
                   {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"}},
-    [HYDRA] = {"MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS", {NULL}},
+    [HYDRA] = {"MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS", {}},
     [PALS] = {"PALS_APID", "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_SIZE", {"PALS_APID"}},
-    [ALPS] = {"ALPS_APP_ID", "ALPS_APP_PE", NULL, NULL, {"ALPS_APP_ID"}},
-    [FLUX] = {"FLUX_TASK_RANK", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", NULL, {"FLUX_JOB_ID"}},
+    [ALPS] = {"ALPS_APP_ID", "ALPS_APP_PE", nullptr, nullptr, {"ALPS_APP_ID"}},
+    [FLUX] = {"FLUX_TASK_RANK", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", nullptr, {"FLUX_JOB_ID"}},
     [SLURM] = {"SLURM_STEP_ID",
                "SLURM_PROCID",
                "SLURM_STEP_NUM_TASKS",
-               NULL,
+               nullptr,
                {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
-    [PMI] = {"PMI_RANK", "PMI_RANK", "PMI_SIZE", NULL, {"PMI_JOBID"}},
-    [PMIX] = {"PMIX_RANK", "PMIX_RANK", NULL, NULL, {"PMIX_NAMESPACE"}},
+    [PMI] = {"PMI_RANK", "PMI_RANK", "PMI_SIZE", nullptr, {"PMI_JOBID"}},
+    [PMIX] = {"PMIX_RANK", "PMIX_RANK", nullptr, nullptr, {"PMIX_NAMESPACE"}},
 };
 
 static struct tmk_job job;
@@ -59,7 +59,7 @@ static void mix_text(uint64_t *key, const char *text)
 
 static const char *text_of(const char *variable)
 {
-    const char *text = variable ? getenv(variable) : NULL;
+    const char *text = variable ? getenv(variable) : nullptr;
     return text ? text : "";
 }
 
@@ -83,7 +83,7 @@ static pid_t pmi_proxy(void)
 /* Hydra names its job nowhere, but each proxy's arguments say where mpiexec listens. */
 static void mix_hydra_arguments(pid_t proxy)
 {
-    char path[64], *word = NULL;
+    char path[64], *word = nullptr;
     snprintf(path, sizeof path, "/proc/%d/cmdline", (int)proxy);
     FILE *file = fopen(path, "re");
     if (!file)
@@ -148,7 +148,7 @@ static void ask_launcher(const struct launcher *launcher)
 static void identify(void)
 {
     int saved_errno = errno;
-    const struct launcher *launcher = NULL;
+    const struct launcher *launcher = nullptr;
     for (size_t i = 0; i < TMK_COUNT_OF(launchers) && !launcher; i++)
         if (*text_of(launchers[i].sign))
             launcher = &launchers[i];

@@ -2,7 +2,6 @@
 #ifndef TMK_JOB_H
 #define TMK_JOB_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -50,6 +50,6 @@ component/groups/built_in.c: $(group_files) component/groups/embed.sed Makefile
 	    sed -f $(srcdir)/component/groups/embed.sed $(srcdir)/$$file || exit; \
 	    echo '},'; \
 	  done; \
-	  echo '{0, 0}};'; } >$@.new && mv $@.new $@
+	  echo '{}};'; } >$@.new && mv $@.new $@
 
 include $(srcdir)/tests/counters/local.mk

@@ -17,7 +17,7 @@ static char cpu_text[160];
 static void identify(void)
 {
     enum { HYPERVISOR_BIT = 31 };
-    unsigned eax, ebx, ecx, edx, brand[13] = {0};
+    unsigned eax, ebx, ecx, edx, brand[13] = {};
     __cpuid(0, eax, ebx, ecx, edx);
     cpu.vendor = ebx == signature_INTEL_ebx ? "intel" : ebx == signature_AMD_ebx ? "amd" : "other";
     __cpuid(1, eax, ebx, ecx, edx);
@@ -68,10 +68,10 @@ hwloc_bitmap_t tmk_read_cpu_list(const char *path)
 {
     char list[8192];
     hwloc_bitmap_t cpus =
-        tmk_read_text(list, sizeof list, "%s", path) ? hwloc_bitmap_alloc() : NULL;
+        tmk_read_text(list, sizeof list, "%s", path) ? hwloc_bitmap_alloc() : nullptr;
     if (cpus && (hwloc_bitmap_list_sscanf(cpus, list) != 0 || hwloc_bitmap_weight(cpus) < 0)) {
         hwloc_bitmap_free(cpus);
-        return NULL;
+        return nullptr;
     }
     return cpus;
 }

@@ -3,7 +3,6 @@
 #define TMK_MACHINE_H
 
 #include <hwloc.h>
-#include <stdbool.h>
 
 /* On arm64 the family is MIDR's implementer, and the model its part number. */
 struct tmk_cpu {
@@ -20,7 +19,7 @@ const char *tmk_cpu_text(void);
 const char *tmk_topology_text(void);
 
 /* The whole node as it is now, whatever the cpuset: packages, NUMA nodes, cores and CPUs. The
- * caller calls hwloc_topology_destroy. NULL on failure. Loading it never changes a thread's
+ * caller calls hwloc_topology_destroy. Null on failure. Loading it never changes a thread's
  * affinity, but takes too long for a measured program. */
 hwloc_topology_t tmk_topology_load(void);
 
@@ -30,7 +29,7 @@ int tmk_socket_of_cpu(int cpu);
 /* The first CPU of that CPU's core, or -1. */
 int tmk_core_of_cpu(int cpu);
 
-/* A file that holds a list such as 0-3,8. The caller calls hwloc_bitmap_free. NULL on failure. */
+/* A file that holds a list such as 0-3,8. The caller calls hwloc_bitmap_free. Null on failure. */
 hwloc_bitmap_t tmk_read_cpu_list(const char *path);
 hwloc_bitmap_t tmk_online_cpus(void);
 /* Those in a kernel PMU's `cpumask`, else in its `cpus`. */

@@ -11,10 +11,10 @@ struct tmk_meter *tmk_meter_open(const struct tmk_plan *plan, struct tmk_target 
 {
     size_t width = tmk_plan_width(plan);
     struct tmk_meter *meter = calloc(1, sizeof *meter + ARRAYS * width * sizeof(uint64_t));
-    struct tmk_reader *reader = meter ? tmk_reader_open(plan, target) : NULL;
+    struct tmk_reader *reader = meter ? tmk_reader_open(plan, target) : nullptr;
     if (!reader) {
         free(meter);
-        return NULL;
+        return nullptr;
     }
     uint64_t *words = (uint64_t *)(meter + 1);
     *meter = (struct tmk_meter){
@@ -79,7 +79,7 @@ static struct tmk_figure best_figure(const struct tmk_meter *meter, const char *
 {
     struct tmk_figure best = {.reason = "it is not among the events that are counted"};
     const struct tmk_metric *operand;
-    *chosen = NULL;
+    *chosen = nullptr;
     if (!strcmp(name, "seconds"))
         return (struct tmk_figure){.value = (double)meter->ns / 1e9};
     for (size_t i = 0; i < tmk_plan_metric_count(meter->plan); i++) {

@@ -11,7 +11,7 @@ struct tmk_meter {
     uint64_t *totals, *last, *reading, *peeked;
 };
 
-/* The totals start at zero, from now. NULL when memory runs out. */
+/* The totals start at zero, from now. Null when memory runs out. */
 struct tmk_meter *tmk_meter_open(const struct tmk_plan *plan, struct tmk_target target);
 void tmk_meter_close(struct tmk_meter *meter, bool forked);
 
@@ -26,7 +26,7 @@ static inline struct tmk_figure tmk_meter_total(const struct tmk_meter *meter, s
 }
 
 /* The total of a metric, or a ratio of totals, from the best origin that has one. If `metric` is
- * not NULL it receives that origin's metric, or NULL if the plan has none of that name. */
+ * not null it receives that origin's metric, or null if the plan has none of that name. */
 struct tmk_figure tmk_meter_figure(const struct tmk_meter *meter, const char *name,
                                    const struct tmk_metric **metric);
 

@@ -79,12 +79,12 @@ static void *keep_door(void *argument)
         struct pollfd watched[] = {{holding->stop, POLLIN, 0}, {holding->listener, POLLIN, 0}};
         int ready = poll(watched, 2, LOOK_AROUND_MS);
         if (watched[0].revents || inode_of(holding->listener) != holding->listener_inode)
-            return NULL;
+            return nullptr;
         if (ready == 0 && holding->has_proc && !main_thread_seen()) {
             close_one(&holding->listener); /* this thread must not keep the process alive */
-            return NULL;
+            return nullptr;
         }
-        int connection = accept4(holding->listener, NULL, NULL, SOCK_CLOEXEC);
+        int connection = accept4(holding->listener, nullptr, nullptr, SOCK_CLOEXEC);
         if (connection >= 0) {
             admit(holding, connection);
             close(connection);
@@ -102,7 +102,7 @@ static void start_doorman(struct holding *holding)
     holding->has_proc = access("/proc/self", F_OK) == 0;
     holding->stop = eventfd(0, EFD_CLOEXEC);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (holding->stop >= 0 && !pthread_create(&holding->doorman, NULL, keep_door, holding)) {
+    if (holding->stop >= 0 && !pthread_create(&holding->doorman, nullptr, keep_door, holding)) {
         holding->doorman_pid = getpid();
         pthread_setname_np(holding->doorman, "tallymark");
     } else {
@@ -110,7 +110,7 @@ static void start_doorman(struct holding *holding)
         if (holding->memory.made_here)
             holding->memory.isolation = "no thread could be started";
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 static void close_all(struct holding *holding)
@@ -121,7 +121,7 @@ static void close_all(struct holding *holding)
     while (holding->memory.descriptor_count)
         tmk_descriptor_close(holding->memory.descriptors[--holding->memory.descriptor_count]);
     free(holding->memory.descriptors);
-    holding->memory.descriptors = NULL;
+    holding->memory.descriptors = nullptr;
 }
 
 enum outcome { DONE, TRY_AGAIN, NO_ROOM, FOREIGN };
@@ -152,7 +152,7 @@ static enum outcome receive_all(struct holding *holding, int connection, uint64_
             receive_batch(connection, deadline, memory->descriptors,
                           total - memory->descriptor_count, &memory->descriptor_count, &repeated);
     for (size_t i = 0; i < memory->descriptor_count; i++) {
-        if (!tmk_descriptor_keep(memory->descriptors[i], (char[TMK_REASON_SIZE]){0})) {
+        if (!tmk_descriptor_keep(memory->descriptors[i], (char[TMK_REASON_SIZE]){})) {
             memory->descriptors[i] = -1;
             outcome = NO_ROOM;
         }
@@ -193,13 +193,13 @@ static const char *meet(struct holding *holding, const char *name)
     do {
         switch (knock(holding, key, deadline)) {
         case DONE:
-            return NULL;
+            return nullptr;
         case NO_ROOM:
             return "too many files are open";
         case FOREIGN:
             return "the job's socket is forbidden, or held by another user";
         case TRY_AGAIN:
-            poll(NULL, 0, RETRY_MS);
+            poll(nullptr, 0, RETRY_MS);
         }
     } while (tmk_monotonic_ns() < deadline);
     return "the job's other processes did not answer";
@@ -218,7 +218,8 @@ static bool map(struct holding *holding)
             return false;
     }
     holding->file_inode = inode_of(holding->file);
-    memory->bytes = mmap(NULL, memory->size, PROT_READ | PROT_WRITE, MAP_SHARED, holding->file, 0);
+    memory->bytes =
+        mmap(nullptr, memory->size, PROT_READ | PROT_WRITE, MAP_SHARED, holding->file, 0);
     if (memory->bytes == MAP_FAILED)
         return false;
     madvise(memory->bytes, memory->size, MADV_DONTDUMP);
@@ -242,11 +243,11 @@ struct tmk_node_memory *tmk_node_memory_join(const char *name, size_t size,
         } else {
             close_all(holding);
             free(holding);
-            holding = NULL;
+            holding = nullptr;
         }
     }
     errno = saved_errno;
-    return holding ? &holding->memory : NULL;
+    return holding ? &holding->memory : nullptr;
 }
 
 bool tmk_node_memory_intact(const struct tmk_node_memory *memory)
@@ -290,7 +291,7 @@ void tmk_node_memory_leave(struct tmk_node_memory *memory)
     /* With its descriptors gone the thread cannot be woken, and the numbers may be reused. */
     if (tmk_node_memory_intact(memory)) {
         if (holding->doorman_pid == getpid() && !eventfd_write(holding->stop, 1))
-            pthread_join(holding->doorman, NULL);
+            pthread_join(holding->doorman, nullptr);
         munmap(memory->bytes, memory->size);
         close_all(holding);
         free(holding);

@@ -6,7 +6,6 @@
 #ifndef TMK_NODE_MEMORY_H
 #define TMK_NODE_MEMORY_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct tmk_node_memory {
@@ -15,7 +14,7 @@ struct tmk_node_memory {
     int *descriptors; /* the maker's, in its order; the array is from malloc */
     size_t descriptor_count;
     bool made_here;
-    /* Why the job's other processes could not be reached, so that this memory is private; or NULL.
+    /* Why the job's other processes could not be reached, so that this memory is private; or null.
      */
     const char *isolation;
 };
@@ -24,8 +23,8 @@ struct tmk_node_memory {
  * some from tmk_descriptor_keep, which the memory then owns. */
 typedef void tmk_node_memory_fn(void *context, struct tmk_node_memory *memory);
 
-/* Joins, or makes, the memory of this name and size. `prepare` may be NULL. Waits a few seconds at
- * most, and only if every holder is stuck. Keeps errno. NULL when memory, descriptors or file size
+/* Joins, or makes, the memory of this name and size. `prepare` may be null. Waits a few seconds at
+ * most, and only if every holder is stuck. Keeps errno. Null when memory, descriptors or file size
  * run out. */
 struct tmk_node_memory *tmk_node_memory_join(const char *name, size_t size,
                                              tmk_node_memory_fn *prepare, void *context);

@@ -23,7 +23,7 @@ struct teller {
 static void tell(void *context, const char *text)
 {
     const struct teller *teller = context;
-    char *line = teller->notice ? strdup(text) : NULL;
+    char *line = teller->notice ? strdup(text) : nullptr;
     if (!line)
         return;
     for (char *c = line; *c; c++)
@@ -44,7 +44,7 @@ char *tmk_next_item(char **rest)
         if (!strncmp(end, ":::", 3))
             separators = ",;\n";
     }
-    *rest = *end ? end + 1 : NULL;
+    *rest = *end ? end + 1 : nullptr;
     *end = '\0';
     item = tmk_trim(item);
     end = strchr(item, '\0');
@@ -53,9 +53,8 @@ char *tmk_next_item(char **rest)
     return tmk_trim(item);
 }
 
-static void offer_event(void *nearest, const char *event, const char *unit, const char *description)
+static void offer_event(void *nearest, const char *event, const char *, const char *)
 {
-    (void)unit, (void)description;
     tmk_nearest_offer(nearest, event);
 }
 
@@ -147,7 +146,7 @@ static bool prepare_source(struct tmk_plan *plan, const struct tmk_source *sourc
         own[count++] = &candidate->counter;
     }
     if (count == 0)
-        return own != NULL;
+        return own != nullptr;
     void *layout = source->prepare(own, count, use, &width);
     if (!layout)
         return false;
@@ -240,7 +239,7 @@ static bool build(struct tmk_plan *plan, const char *events, enum tmk_plan_use u
     add_items(plan, memcpy(copy, events, strlen(events) + 1), teller);
     for (int follows = 0; follows <= 1; follows++)
         for (const struct tmk_source *const *source = tmk_sources(); *source; source++)
-            if (((*source)->follow != NULL) == follows && !prepare_source(plan, *source, use))
+            if (((*source)->follow != nullptr) == follows && !prepare_source(plan, *source, use))
                 return false;
     for (size_t i = 0; i < plan->metric_count; i++)
         apply_refusals(plan, &plan->metrics[i].metric);
@@ -261,7 +260,7 @@ struct tmk_plan *tmk_plan_new(const char *events, enum tmk_plan_use use, tmk_not
     tmk_clock_start();
     if (plan && !build(plan, events, use, &teller)) {
         tmk_plan_free(plan);
-        plan = NULL;
+        plan = nullptr;
     }
     errno = saved_errno;
     return plan;

@@ -9,7 +9,6 @@
 #ifndef TMK_PLAN_H
 #define TMK_PLAN_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct tmk_source;
@@ -45,7 +44,7 @@ struct tmk_metric {
     const char *name, *origin, *unit, *description;
     const char *definition; /* events, weights and their document, for the profile */
     unsigned doubts;        /* those that hold for every reading */
-    const char *reason;     /* if not NULL the metric is not measured: why, and the remedy */
+    const char *reason;     /* if not null the metric is not measured: why, and the remedy */
     const struct tmk_term *terms;
     size_t term_count;
     const char *numerator, *denominator; /* a ratio's metrics; "seconds" is the elapsed time */
@@ -62,8 +61,8 @@ enum tmk_plan_use {
 
 struct tmk_plan;
 
-/* `events` is TALLYMARK_EVENTS's syntax; NULL or blank means the default group. What cannot be
- * counted becomes a metric with a reason and a notice. Returns NULL only when memory runs out. */
+/* `events` is TALLYMARK_EVENTS's syntax; null or blank means the default group. What cannot be
+ * counted becomes a metric with a reason and a notice. Returns null only when memory runs out. */
 struct tmk_plan *tmk_plan_new(const char *events, enum tmk_plan_use use, tmk_notice_fn *notice,
                               void *context);
 void tmk_plan_free(struct tmk_plan *plan);

@@ -40,7 +40,7 @@ struct tmk_plan {
     struct tmk_plan_part parts[TMK_MAX_SOURCES];
 };
 
-/* Asks the sources, once for each spelling. NULL when memory runs out. */
+/* Asks the sources, once for each spelling. Null when memory runs out. */
 struct tmk_candidate *tmk_plan_candidate(struct tmk_plan *plan, const char *event);
 
 /* Whether each source can run its own among these all at once. */
@@ -49,7 +49,7 @@ bool tmk_candidates_fit(struct tmk_candidate *const *candidates, size_t count);
 /* The metric that holds the core-side estimate of bytes, or -1. */
 int tmk_plan_traffic_estimate(const struct tmk_plan *plan);
 
-/* Cuts the next item, which may be empty, off an event string. `rest` becomes NULL at its end. */
+/* Cuts the next item, which may be empty, off an event string. `rest` becomes null at its end. */
 char *tmk_next_item(char **rest);
 
 /* Adds one group, event, metric or alias. Returns false if there is none of that name. */

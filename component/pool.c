@@ -14,7 +14,7 @@ void *tmk_pool_take(struct tmk_pool *pool, size_t size)
     struct tmk_block *block = calloc(1, sizeof *block + size);
     if (!block) {
         pool->exhausted = true;
-        return NULL;
+        return nullptr;
     }
     block->next = pool->blocks;
     pool->blocks = block;
@@ -25,9 +25,9 @@ const char *tmk_pool_print(struct tmk_pool *pool, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    size_t size = (size_t)vsnprintf(nullptr, 0, format, arguments) + 1;
     va_end(arguments);
-    char *text = size ? tmk_pool_take(pool, size) : NULL;
+    char *text = size ? tmk_pool_take(pool, size) : nullptr;
     if (!text)
         return "";
     va_start(arguments, format);

@@ -9,10 +9,10 @@ struct tmk_pool {
     bool exhausted; /* some allocation failed */
 };
 
-/* Zeroed memory, or NULL. */
+/* Zeroed memory, or null. */
 void *tmk_pool_take(struct tmk_pool *pool, size_t size);
 /* An empty text when memory runs out. */
-const char *tmk_pool_print(struct tmk_pool *pool, const char *format, ...) TMK_PRINTF(2, 3);
+TMK_PRINTF(2, 3) const char *tmk_pool_print(struct tmk_pool *pool, const char *format, ...);
 void tmk_pool_free(struct tmk_pool *pool);
 
 #endif

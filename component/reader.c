@@ -49,7 +49,7 @@ struct tmk_reader *tmk_reader_open(const struct tmk_plan *plan, struct tmk_targe
             reader->head.wants_waits |= planned->source->wait && planned->width > 0;
         } else {
             release(&reader->head, false);
-            reader = NULL;
+            reader = nullptr;
         }
     }
     int estimate = reader ? tmk_plan_traffic_estimate(plan) : -1;
@@ -58,7 +58,7 @@ struct tmk_reader *tmk_reader_open(const struct tmk_plan *plan, struct tmk_targe
             plan->parts[i].source->follow(reader->parts[i].state, &reader->head, (size_t)estimate,
                                           reader->parts[i].first_word);
     errno = saved_errno;
-    return reader ? &reader->head : NULL;
+    return reader ? &reader->head : nullptr;
 }
 
 void tmk_reader_close(struct tmk_reader *reader) { release(reader, false); }

@@ -8,7 +8,6 @@
 
 #include "component/plan.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -38,7 +37,7 @@ struct tmk_figure {
     /* On hybrid CPUs, a bit for each kind of core: where the target ran, and where it was counted.
      */
     unsigned char ran_on, counted_on;
-    const char *reason; /* if not NULL there is no value; lives as long as the plan */
+    const char *reason; /* if not null there is no value; lives as long as the plan */
 };
 
 /* A thread's place tells sources that share out a socket's traffic what it is doing: outside any
@@ -58,7 +57,7 @@ struct tmk_reader {
     bool wants_waits; /* whether tmk_reader_wait has any effect */
 };
 
-/* Counters that do not open keep their words at rest and evaluate to a reason. Returns NULL only
+/* Counters that do not open keep their words at rest and evaluate to a reason. Returns null only
  * when memory runs out. The plan must outlive the reader. */
 struct tmk_reader *tmk_reader_open(const struct tmk_plan *plan, struct tmk_target target);
 void tmk_reader_close(struct tmk_reader *reader);
@@ -88,7 +87,7 @@ void tmk_reader_pause(const struct tmk_reader *reader, bool paused);
 struct tmk_plain {
     size_t word, guard;
     double factor;
-    const struct tmk_capture *capture; /* if not NULL, the word is this member's count in it */
+    const struct tmk_capture *capture; /* if not null, the word is this member's count in it */
     size_t member;
 };
 #define TMK_NO_GUARD SIZE_MAX

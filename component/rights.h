@@ -3,7 +3,6 @@
 #ifndef TMK_RIGHTS_H
 #define TMK_RIGHTS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/socket.h>
 #include <sys/types.h>

@@ -27,17 +27,17 @@ struct tmk_source {
     void (*list)(tmk_event_fn *each, void *context);
 
     /* Optional: an event that it claimed as a weighted sum of events that other sources may read
-     * faster; or NULL. */
+     * faster; or null. */
     struct tmk_written_term *(*restate)(const struct tmk_counter *counter, struct tmk_pool *pool);
 
     /* Optional: whether these counters can all run at once, without multiplexing. */
     bool (*fits)(const struct tmk_counter *const *counters, size_t count);
 
     /* Once per plan: lays out the counters that this source claimed, and sets how many words they
-     * take. Returns NULL only when memory runs out. */
+     * take. Returns null only when memory runs out. */
     void *(*prepare)(const struct tmk_counter *const *counters, size_t count, enum tmk_plan_use use,
                      size_t *width);
-    /* Optional: why counter `index` will open for no target, or NULL. */
+    /* Optional: why counter `index` will open for no target, or null. */
     const char *(*refusal)(const void *layout, size_t index);
     /* Optional: what the user should hear of, beyond counters that will not open. */
     void (*notices)(const void *layout, tmk_notice_fn *notice, void *context);
@@ -62,7 +62,7 @@ struct tmk_source {
 /* The `read` of a part whose words stay at rest. */
 void tmk_read_nothing(void *state, uint64_t now, uint64_t place, uint64_t *words);
 
-/* Every source, in rising order; ends with NULL. */
+/* Every source, in rising order; ends with null. */
 const struct tmk_source *const *tmk_sources(void);
 
 /* The events of every source. */

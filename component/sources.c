@@ -11,7 +11,7 @@
 static const struct tmk_source *sources[] = {
 #define ENTRY(name) &tmk_##name##_source,
 #include "component/sources.def"
-    NULL};
+    nullptr};
 
 static int by_order(const void *a, const void *b)
 {
@@ -38,7 +38,4 @@ void tmk_list_events(tmk_event_fn *each, void *context)
             (*source)->list(each, context);
 }
 
-void tmk_read_nothing(void *state, uint64_t now, uint64_t place, uint64_t *words)
-{
-    (void)state, (void)now, (void)place, (void)words;
-}
+void tmk_read_nothing(void *, uint64_t, uint64_t, uint64_t *) {}

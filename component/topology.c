@@ -25,7 +25,7 @@ hwloc_topology_t tmk_topology_load(void)
 {
     hwloc_topology_t loaded;
     if (hwloc_topology_init(&loaded) != 0)
-        return NULL;
+        return nullptr;
     /* That back-end would bind the calling thread to each CPU in turn. */
     hwloc_topology_set_components(loaded, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     hwloc_topology_set_flags(loaded, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
@@ -35,7 +35,7 @@ hwloc_topology_t tmk_topology_load(void)
     if (hwloc_topology_load(loaded) == 0)
         return loaded;
     hwloc_topology_destroy(loaded);
-    return NULL;
+    return nullptr;
 }
 
 static void load_once(void) { topology = tmk_topology_load(); }
@@ -67,13 +67,13 @@ static void split_cpus(struct partition *partition, hwloc_obj_type_t type, const
                        const char *older_file)
 {
     if (is_replaced()) {
-        for (hwloc_obj_t part = NULL; (part = hwloc_get_next_obj_by_type(topology, type, part));)
+        for (hwloc_obj_t part = nullptr; (part = hwloc_get_next_obj_by_type(topology, type, part));)
             add_set(partition, part->cpuset);
         return;
     }
     hwloc_bitmap_t online = tmk_online_cpus();
     for (int cpu = -1; online && (cpu = hwloc_bitmap_next(online, cpu)) >= 0 && cpu < MOST_CPUS;) {
-        hwloc_bitmap_t set = NULL;
+        hwloc_bitmap_t set = nullptr;
         for (int older = 0; older <= 1 && !set && !partition->labels[cpu]; older++) {
             char path[128];
             snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/topology/%s", cpu,

@@ -26,5 +26,5 @@ TMK_FOR_FORTRAN(tallymark_f_name_int32, (const char *name, const void *array, co
 TMK_FOR_FORTRAN(tallymark_name_array, (const char *name, const void *array, const int64_t *bytes,
                                        tmk_fortran_length length))
 {
-    name_array(name, length, array, *bytes, NULL);
+    name_array(name, length, array, *bytes, nullptr);
 }

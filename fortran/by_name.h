@@ -7,10 +7,9 @@
 #include "markers/fortran_strings.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 /* Part of the binary interface, since programs carry a copy of regions.c. */
-extern __attribute__((visibility("default"))) atomic_bool tallymark_is_off;
+[[gnu::visibility("default")]] extern atomic_bool tallymark_is_off;
 
 static inline bool tmk_fortran_is_on(void)
 {
@@ -23,13 +22,13 @@ enum { TMK_LOWEST_ADDRESS = 4 << 20 };
 
 /* With measuring off there is time for no jump or push, so the usual case is the unlikely one. */
 #define TMK_BY_NAME(name, function)                                                                \
-    static __attribute__((noinline)) void name##_with_status(const char *text, int *status,        \
-                                                             tmk_fortran_length length)            \
+    [[gnu::noinline]] static void name##_with_status(const char *text, int *status,                \
+                                                     tmk_fortran_length length)                    \
     {                                                                                              \
         *status = function(text, tmk_trimmed_length(text, length));                                \
     }                                                                                              \
-    static __attribute__((noinline)) void name##_without_status(const char *text,                  \
-                                                                tmk_fortran_length length)         \
+    [[gnu::noinline]] static void name##_without_status(const char *text,                          \
+                                                        tmk_fortran_length length)                 \
     {                                                                                              \
         function(text, tmk_trimmed_length(text, length));                                          \
     }                                                                                              \

@@ -3,7 +3,6 @@
 #include "markers/tallymark_counters.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 enum { MOST_VALUES = 256 }; /* a plan holds no more */
@@ -53,7 +52,8 @@ TMK_FOR_FORTRAN(tallymark_f_counter_describe,
 {
     struct tallymark_count counts[MOST_VALUES];
     int found = tallymark_counter_read(*counter, counts, MOST_VALUES);
-    const struct tallymark_count *one = *index >= 1 && *index <= found ? &counts[*index - 1] : NULL;
+    const struct tallymark_count *one =
+        *index >= 1 && *index <= found ? &counts[*index - 1] : nullptr;
     tmk_pad_string(name, name_length, one ? one->name : "");
     if (reason)
         tmk_pad_string(reason, reason_length, one && one->reason ? one->reason : "");

@@ -7,7 +7,7 @@
 
 static int report(const char *text, size_t length)
 {
-    char *path = length ? strndup(text, length) : NULL;
+    char *path = length ? strndup(text, length) : nullptr;
     int status = length && !path ? TALLYMARK_ERROR_LIMIT : tallymark_report(path);
     free(path);
     return status;
@@ -19,7 +19,7 @@ TMK_BY_NAME(report, report)
 
 TMK_FOR_FORTRAN(tallymark_f_print, (int *status))
 {
-    tmk_give_status(status, tallymark_report(NULL));
+    tmk_give_status(status, tallymark_report(nullptr));
 }
 
 TMK_FOR_FORTRAN(tallymark_f_handle,
@@ -31,7 +31,7 @@ TMK_FOR_FORTRAN(tallymark_f_handle,
 
 TMK_FOR_FORTRAN(tallymark_handle, (const char *text, int *handle, tmk_fortran_length length))
 {
-    tallymark_f_handle_(text, handle, NULL, length);
+    tallymark_f_handle_(text, handle, nullptr, length);
 }
 
 #define ADD_WORK(suffix, type)                                                                     \

@@ -28,7 +28,7 @@ static void give_totals(const char *text, size_t length, bool thread_only, int64
     TMK_FOR_FORTRAN(tallymark_##name, (const char *text, int64_t *calls, double *seconds,          \
                                        double *flops, double *bytes, tmk_fortran_length length))   \
     {                                                                                              \
-        tallymark_f_##name##_(text, calls, seconds, flops, bytes, NULL, length);                   \
+        tallymark_f_##name##_(text, calls, seconds, flops, bytes, nullptr, length);                \
     }
 
 READ(read, false)
@@ -47,5 +47,5 @@ TMK_FOR_FORTRAN(tallymark_read_metric,
                 (const char *text, const char *metric, double *value, tmk_fortran_length length,
                  tmk_fortran_length metric_length))
 {
-    tallymark_f_read_metric_(text, metric, value, NULL, length, metric_length);
+    tallymark_f_read_metric_(text, metric, value, nullptr, length, metric_length);
 }

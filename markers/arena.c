@@ -1,6 +1,5 @@
 #include "markers/arena.h"
 
-#include <stdalign.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -20,7 +19,7 @@ static int add_chunk(struct tmk_arena *arena, size_t needed)
     if (size < needed + sizeof(struct tmk_chunk))
         size = needed + sizeof(struct tmk_chunk);
     struct tmk_chunk *chunk =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (chunk == MAP_FAILED)
         return -1;
     chunk->older = arena->newest;
@@ -33,7 +32,7 @@ void *tmk_arena_take(struct tmk_arena *arena, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
     if ((!arena->newest || size > (size_t)(arena->end - arena->next)) && add_chunk(arena, size))
-        return NULL;
+        return nullptr;
     arena->next += size;
     return arena->next - size;
 }

@@ -10,7 +10,7 @@ struct tmk_arena {
     char *next, *end;
 };
 
-/* Zeroed and 8-byte aligned, or NULL. */
+/* Zeroed and 8-byte aligned, or null. */
 void *tmk_arena_take(struct tmk_arena *arena, size_t size);
 
 /* Returns to the kernel the whole pages of a block that is no longer used. */

@@ -13,7 +13,7 @@ static bool is_amount(double amount)
 int tallymark_add_work(double flops, double bytes)
 {
     int status = 0;
-    struct tmk_thread *thread = tmk_is_off() ? NULL : tmk_claim_thread(&status);
+    struct tmk_thread *thread = tmk_is_off() ? nullptr : tmk_claim_thread(&status);
     if (!thread)
         return status;
     if (is_amount(flops) && is_amount(bytes)) {
@@ -31,8 +31,7 @@ int tallymark_add_work(double flops, double bytes)
     return status;
 }
 
-static __attribute__((noinline)) void tell_reader(struct tmk_thread *thread, uint64_t now,
-                                                  bool waiting)
+[[gnu::noinline]] static void tell_reader(struct tmk_thread *thread, uint64_t now, bool waiting)
 {
     if (TMK_GET(thread->busy))
         return;
@@ -66,7 +65,7 @@ TMK_INLINE struct tmk_span leave_mpi(uint64_t bytes_sent)
 {
     struct tmk_thread *thread = tmk_self;
     if (TMK_UNLIKELY(!thread))
-        return (struct tmk_span){0};
+        return (struct tmk_span){};
     struct tmk_span span = {TMK_GET(thread->mpi_since), tmk_clock_now()};
     TMK_SET(thread->mpi_since, 0);
     charge(&thread->current->own, 1, span.ended - span.began, bytes_sent);

@@ -9,7 +9,7 @@
 #include <sys/utsname.h>
 
 #define SAME(name)                                                                                 \
-    _Static_assert((int)TMK_DOUBT_##name == (int)TMK_MARK_##name, "doubts are passed on as marks")
+    static_assert((int)TMK_DOUBT_##name == (int)TMK_MARK_##name, "doubts are passed on as marks")
 SAME(ESTIMATE);
 SAME(LOWER_BOUND);
 SAME(UPPER_BOUND);
@@ -33,7 +33,7 @@ struct tmk_profile *tmk_profile_for_plan(const struct tmk_plan *plan)
                                     .factor = metric->factor};
         if (tmk_profile_column(profile, &column) != (int)i) {
             tmk_profile_free(profile);
-            return NULL;
+            return nullptr;
         }
     }
     return profile;

@@ -14,9 +14,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-_Static_assert((int)TALLYMARK_SCALED == TMK_DOUBT_SCALED &&
-                   (int)TALLYMARK_UNRESOLVED == TMK_DOUBT_UNRESOLVED,
-               "the public marks are the doubts");
+static_assert((int)TALLYMARK_SCALED == TMK_DOUBT_SCALED &&
+                  (int)TALLYMARK_UNRESOLVED == TMK_DOUBT_UNRESOLVED,
+              "the public marks are the doubts");
 
 /* So that handles alone do not draw the markers from the static archive. */
 #pragma weak tmk_counters_wanted
@@ -35,13 +35,13 @@ struct counter {
 };
 
 static struct counter *_Atomic slots[SLOTS];
-static _Thread_local char error_text[TMK_REASON_SIZE];
+static thread_local char error_text[TMK_REASON_SIZE];
 
 /* Unlike a pthread_t, never reused: a user-space read by the wrong thread gives a wrong count. */
 static uint64_t this_thread(void)
 {
     static _Atomic uint64_t threads;
-    static _Thread_local uint64_t number;
+    static thread_local uint64_t number;
     if (!number)
         number = ++threads;
     return number;
@@ -55,11 +55,11 @@ static int fail(int error, const char *text)
 
 static struct counter *find(int handle)
 {
-    struct counter *counter = handle > 0 ? slots[handle % SLOTS] : NULL;
+    struct counter *counter = handle > 0 ? slots[handle % SLOTS] : nullptr;
     if (counter && counter->handle == handle)
         return counter;
     fail(0, "that is not the handle of an open counter");
-    return NULL;
+    return nullptr;
 }
 
 static void destroy(struct counter *counter)
@@ -75,13 +75,13 @@ static void forget_in_child(void)
     for (size_t slot = 0; slot < SLOTS; slot++) {
         struct counter *counter = slots[slot];
         if (counter) {
-            slots[slot] = NULL;
+            slots[slot] = nullptr;
             tmk_meter_close(counter->meter, true);
         }
     }
 }
 
-static void watch_forks(void) { pthread_atfork(NULL, NULL, forget_in_child); }
+static void watch_forks(void) { pthread_atfork(nullptr, nullptr, forget_in_child); }
 
 static int enrol(struct counter *counter)
 {
@@ -90,7 +90,7 @@ static int enrol(struct counter *counter)
     pthread_once(&once, watch_forks);
     int serial = 1 + (int)(opened++ % (SERIALS - 1));
     for (int slot = 0; slot < SLOTS; slot++) {
-        struct counter *none = NULL;
+        struct counter *none = nullptr;
         int handle = counter->handle = serial * SLOTS + slot;
         if (atomic_compare_exchange_strong(&slots[slot], &none, counter))
             return handle;
@@ -141,9 +141,9 @@ static int open_counter(const char *events, struct tmk_target target)
 {
     if (tmk_counters_wanted)
         tmk_counters_wanted();
-    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, NULL, NULL);
+    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, nullptr, nullptr);
     struct counter *counter =
-        plan ? calloc(1, sizeof *counter + tmk_plan_metric_count(plan) * sizeof(char *)) : NULL;
+        plan ? calloc(1, sizeof *counter + tmk_plan_metric_count(plan) * sizeof(char *)) : nullptr;
     if (!counter) {
         tmk_plan_free(plan);
         return fail(TALLYMARK_ERROR_LIMIT, "out of memory");
@@ -239,7 +239,7 @@ int tallymark_counter_free(int handle)
     if (!counter)
         return TALLYMARK_ERROR_ARGUMENT;
     int saved_errno = errno;
-    slots[handle % SLOTS] = NULL;
+    slots[handle % SLOTS] = nullptr;
     destroy(counter);
     errno = saved_errno;
     return 0;

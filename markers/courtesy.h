@@ -23,7 +23,7 @@ static inline void tmk_step_in(struct tmk_courtesy *saved)
 static inline void tmk_step_out(const struct tmk_courtesy *saved)
 {
     fesetenv(&saved->floating_point);
-    pthread_setcancelstate(saved->cancel_state, NULL);
+    pthread_setcancelstate(saved->cancel_state, nullptr);
     errno = saved->error;
 }
 

@@ -47,10 +47,10 @@ static inline void tmk_pad_string(char *to, tmk_fortran_length length, const cha
 
 /* Declares and begins to define a function that only Fortran calls. */
 #define TMK_FOR_FORTRAN(name, parameters)                                                          \
-    __attribute__((visibility(TMK_FORTRAN_VISIBILITY))) void name##_ parameters;                   \
+    [[gnu::visibility(TMK_FORTRAN_VISIBILITY)]] void name##_ parameters;                           \
     void name##_ parameters
 
-/* An absent optional argument is NULL. */
+/* An absent optional argument is null. */
 static inline void tmk_give_status(int *status, int result)
 {
     if (status)

@@ -80,7 +80,7 @@ static void end_launch(const struct tmk_launch *launch)
 #define WRAPPER(result, name, parameters)                                                          \
     typedef result name##_fn(tmk_outlined_fn *body, void *data, WITHOUT_PARENTHESES parameters);   \
     static name##_fn wrap_##name;                                                                  \
-    TMK_EXPORT __attribute__((weak, alias("wrap_" #name))) name##_fn name;                         \
+    [[gnu::weak, gnu::alias("wrap_" #name)]] TMK_EXPORT name##_fn name;                            \
     static name##_fn *real_##name(tmk_outlined_fn *body)                                           \
     {                                                                                              \
         static void *_Atomic cache;                                                                \
@@ -118,7 +118,7 @@ WRAPPER(unsigned, GOMP_parallel_reductions, (unsigned threads, unsigned flags))
 
 #define ALL_WRAPPED(X) TEAM_STARTERS(X) TASK_STARTERS(X) X(GOMP_parallel_reductions, )
 #define REDIRECTION(name, ...) {#name, (void (*)(void))wrap_##name},
-#define LOOK_UP(name, ...) real_##name(NULL);
+#define LOOK_UP(name, ...) real_##name(nullptr);
 
 void tmk_redirect_openmp(void)
 {

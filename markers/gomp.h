@@ -6,7 +6,7 @@ typedef void tmk_outlined_fn(void *data);
 
 /* The function of that name in the OpenMP runtime that `code` was linked to. `cache` holds it when
  * all code has the same. With no `code`, it only tries to fill the cache; otherwise it never
- * returns NULL. */
+ * returns null. */
 void *tmk_gomp_function(const char *name, void *_Atomic *cache, tmk_outlined_fn *code);
 
 /* A function that runs `task` within its team's path; or `task` itself if none is left. */

@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -24,14 +23,14 @@ static void *foreign(void *function)
     return function && dladdr(function, &its) && dladdr((void *)&bindings, &ours) &&
                    its.dli_fbase != ours.dli_fbase
                ? function
-               : NULL;
+               : nullptr;
 }
 
 /* The handles stay open, so that what they gave stays valid. */
 static void *find_in(const char *library, int mode, const char *name)
 {
     void *handle = dlopen(library, RTLD_LAZY | mode);
-    return handle ? dlsym(handle, name) : NULL;
+    return handle ? dlsym(handle, name) : nullptr;
 }
 
 static void *find_for(tmk_outlined_fn *code, const char *name)
@@ -39,10 +38,10 @@ static void *find_for(tmk_outlined_fn *code, const char *name)
     Dl_info caller, runtime;
     void *sibling = dladdr((void *)code, &caller)
                         ? find_in(caller.dli_fname, RTLD_NOLOAD, "omp_get_thread_num")
-                        : NULL;
+                        : nullptr;
     void *function = sibling && dladdr(sibling, &runtime)
                          ? foreign(find_in(runtime.dli_fname, RTLD_NOLOAD, name))
-                         : NULL;
+                         : nullptr;
     return function ? function : find_in("libgomp.so.1", 0, name);
 }
 

@@ -8,7 +8,7 @@ enum { STOCK = 512 };
 
 static tmk_outlined_fn *_Atomic tasks[STOCK];
 
-static __attribute__((noinline)) void run(void *data, size_t index)
+[[gnu::noinline]] static void run(void *data, size_t index)
 {
     bool joined = tmk_rejoin_team();
     tasks[index](data);

@@ -5,7 +5,7 @@
 
 #include "report/profile.h"
 
-#define TMK_EXPORT __attribute__((visibility("default")))
+#define TMK_EXPORT [[gnu::visibility("default")]]
 
 /* False when TALLYMARK_ENABLE turns measuring off, and in a forked child. */
 TMK_EXPORT bool tmk_host_enabled(void);
@@ -14,7 +14,7 @@ TMK_EXPORT bool tmk_host_enabled(void);
 TMK_EXPORT void tmk_host_activate(void);
 
 /* Makes this process a rank of a job whose MPI calls are timed, and activates it. `path` is the
- * job's profile if the ranks have agreed on one, else NULL. From here on, an exit that comes before
+ * job's profile if the ranks have agreed on one, else null. From here on, an exit that comes before
  * tmk_host_finish leaves a last checkpoint instead of a profile. */
 TMK_EXPORT void tmk_host_join_job(int rank, int job_size, const char *path);
 
@@ -41,11 +41,11 @@ enum tmk_moment {
     TMK_EARLY_EXIT, /* they are flagged, and the profile is not complete */
 };
 
-/* This process as one closed rank, from any thread; NULL when memory runs out. With measuring off
+/* This process as one closed rank, from any thread; null when memory runs out. With measuring off
  * it is a rank that says so. The caller frees it. */
 TMK_EXPORT struct tmk_profile *tmk_host_snapshot(enum tmk_moment moment);
 
-/* Saves the profile at `path`, or at the output path if that is NULL, and prints its table.
+/* Saves the profile at `path`, or at the output path if that is null, and prints its table.
  * Returns whether it was saved. */
 TMK_EXPORT bool tmk_host_publish(struct tmk_profile *profile, const char *path);
 
@@ -57,7 +57,7 @@ TMK_EXPORT void tmk_host_print(struct tmk_profile *profile);
 TMK_EXPORT void tmk_host_finish(bool saved);
 
 /* A line for the notes under the job's table. */
-TMK_EXPORT void tmk_host_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]] TMK_EXPORT void tmk_host_note(const char *format, ...);
 
 /* For adapters: forgets the calling thread's totals for a closed region; and fills `values` with
  * its measured metrics in the plan's order, returning how many, or a tallymark_error. */
@@ -72,6 +72,6 @@ struct tmk_launcher {
     /* True if the launcher took the profile, to save and print it itself. */
     bool (*publish)(struct tmk_profile *profile, const char *path);
 };
-extern TMK_EXPORT const struct tmk_launcher tmk_launcher __attribute__((weak));
+[[gnu::weak]] TMK_EXPORT extern const struct tmk_launcher tmk_launcher;
 
 #endif

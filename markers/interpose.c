@@ -121,9 +121,8 @@ static void rewrite_definitions(const struct object *object, const struct reques
     }
 }
 
-static int visit(struct dl_phdr_info *info, size_t size, void *data)
+static int visit(struct dl_phdr_info *info, size_t, void *data)
 {
-    (void)size;
     const struct request *request = data;
     struct object object = {.info = info};
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
@@ -154,9 +153,8 @@ static void redirect(const struct tmk_redirection *redirections, size_t count, v
 
 #else
 
-static void redirect(const struct tmk_redirection *redirections, size_t count, void *definer)
+static void redirect(const struct tmk_redirection *redirections, size_t, void *)
 {
-    (void)count, (void)definer;
     tmk_host_note("calls to %s and its kin are not followed; link the "
                   "program itself to the shared libtallymark",
                   redirections->symbol);
@@ -166,7 +164,7 @@ static void redirect(const struct tmk_redirection *redirections, size_t count, v
 
 void tmk_redirect(const struct tmk_redirection *redirections, size_t count)
 {
-    redirect(redirections, count, NULL);
+    redirect(redirections, count, nullptr);
 }
 
 void tmk_take_over(const struct tmk_redirection *redirections, size_t count)

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#define TMK_INLINE static inline __attribute__((always_inline))
+#define TMK_INLINE [[gnu::always_inline]] static inline
 
 enum { TMK_SHORT_NAME = 16 };
 

@@ -24,6 +24,6 @@ void tmk_unlock(struct tmk_lock *lock)
     sigset_t before = lock->holder_signals;
     int cancel_state = lock->holder_cancel_state;
     pthread_mutex_unlock(&lock->mutex);
-    pthread_setcancelstate(cancel_state, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_setcancelstate(cancel_state, nullptr);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }

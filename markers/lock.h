@@ -12,10 +12,7 @@ struct tmk_lock {
     int holder_cancel_state;
 };
 
-#define TMK_LOCK_INITIALIZER                                                                       \
-    {                                                                                              \
-        .mutex = PTHREAD_MUTEX_INITIALIZER                                                         \
-    }
+#define TMK_LOCK_INITIALIZER {.mutex = PTHREAD_MUTEX_INITIALIZER}
 
 /* Faults stay unblocked: the kernel kills a thread that blocks one, bypassing its handler. */
 void tmk_block_signals(sigset_t *before);

@@ -7,4 +7,4 @@
 const struct tmk_observer *const tmk_observers[] = {
 #define ENTRY(name) &tmk_##name##_observer,
 #include "markers/observers.def"
-    NULL};
+    nullptr};

@@ -27,17 +27,15 @@ struct tmk_ompt_tool {
 /* What a worker's implicit task is doing. Other tasks keep the runtime's 0. */
 enum { WORKING = 1, AT_CLOSING_BARRIER };
 
-static void on_parallel_begin(union data *task, const void *frame, union data *team,
-                              unsigned threads, int flags, const void *code)
+static void on_parallel_begin(union data *, const void *, union data *team, unsigned, int,
+                              const void *)
 {
-    (void)task, (void)frame, (void)threads, (void)flags, (void)code;
     team->pointer = tmk_path_for_team();
 }
 
-static void on_implicit_task(int scope, union data *team, union data *task, unsigned threads,
+static void on_implicit_task(int scope, union data *team, union data *task, unsigned,
                              unsigned index, int flags)
 {
-    (void)threads;
     if (!index || flags & INITIAL_TASK)
         return;
     if (scope != SCOPE_BEGIN)
@@ -62,18 +60,16 @@ static void on_sync_region(int kind, int scope, union data *team, union data *ta
     }
 }
 
-static void on_task_schedule(union data *prior, int status, union data *next)
+static void on_task_schedule(union data *prior, int, union data *next)
 {
-    (void)status;
     if (next && next->value == AT_CLOSING_BARRIER)
         tmk_leave_team();
     else if (prior && prior->value == AT_CLOSING_BARRIER)
         tmk_rejoin_team();
 }
 
-static int initialize(lookup_fn *lookup, int device, union data *tool)
+static int initialize(lookup_fn *lookup, int, union data *)
 {
-    (void)device, (void)tool;
     int (*set)(int, callback_fn *) = (int (*)(int, callback_fn *))lookup("ompt_set_callback");
     if (!set)
         return 0;
@@ -84,18 +80,18 @@ static int initialize(lookup_fn *lookup, int device, union data *tool)
     return 1;
 }
 
-static void finalize(union data *tool) { (void)tool; }
+static void finalize(union data *) {}
 
 /* A runtime takes one tool, and one that the user brought comes first. */
-__attribute__((weak)) struct tmk_ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
+[[gnu::weak]] struct tmk_ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
 {
     static struct tmk_ompt_tool ours = {initialize, finalize, {0}};
-    __typeof__(ompt_start_tool) *next = dlsym(RTLD_NEXT, "ompt_start_tool");
-    struct tmk_ompt_tool *theirs = next ? next(version, runtime) : NULL;
+    typeof(ompt_start_tool) *next = dlsym(RTLD_NEXT, "ompt_start_tool");
+    struct tmk_ompt_tool *theirs = next ? next(version, runtime) : nullptr;
     const char *libraries = getenv("OMP_TOOL_LIBRARIES");
     dlerror();
     if (!theirs && (!libraries || !*libraries))
-        return tmk_is_off() ? NULL : &ours;
+        return tmk_is_off() ? nullptr : &ours;
     tmk_host_note("another OpenMP tool is loaded, so a marker in serial code counts only its own "
                   "thread, not the team");
     return theirs;

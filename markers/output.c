@@ -18,7 +18,7 @@ static char *joined(const char *folder, const char *name, size_t length)
 {
     char *path;
     const char *slash = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
-    return asprintf(&path, "%s%s%.*s", folder, slash, (int)length, name) < 0 ? NULL : path;
+    return asprintf(&path, "%s%s%.*s", folder, slash, (int)length, name) < 0 ? nullptr : path;
 }
 
 static char *default_name_in(const char *folder, const char *program)
@@ -36,7 +36,7 @@ char *tmk_output_path(const char *setting, const char *program, bool *is_ours)
 {
     size_t length;
     setting = tmk_bare_setting(setting, &length);
-    char *here = *setting == '/' ? NULL : getcwd(NULL, 0);
+    char *here = *setting == '/' ? nullptr : getcwd(nullptr, 0);
     char *path = joined(here ? here : "", setting, length);
     free(here);
     struct stat status;
@@ -65,7 +65,7 @@ static char *tagged_path(const char *path, const char *tag, int number)
 {
     char *tagged;
     size_t stem = stem_length(path);
-    return asprintf(&tagged, "%.*s%s%d%s", (int)stem, path, tag, number, path + stem) < 0 ? NULL
+    return asprintf(&tagged, "%.*s%s%d%s", (int)stem, path, tag, number, path + stem) < 0 ? nullptr
                                                                                           : tagged;
 }
 
@@ -80,7 +80,7 @@ bool tmk_is_stream(const char *path)
 char *tmk_path_of_lone_rank(const char *path)
 {
     return tmk_job()->size > 1 && !tmk_is_stream(path) ? tagged_path(path, ".rank", tmk_job()->rank)
-                                                       : NULL;
+                                                       : nullptr;
 }
 
 static void put_printable(const char *text, FILE *out)
@@ -91,7 +91,7 @@ static void put_printable(const char *text, FILE *out)
 
 static bool save(const struct tmk_profile *profile, const char *path, bool replace, FILE *outcome)
 {
-    char error[TMK_ERROR_SIZE] = "out of memory", *renamed = NULL;
+    char error[TMK_ERROR_SIZE] = "out of memory", *renamed = nullptr;
     bool saved = tmk_profile_save(profile, path, replace, error);
     for (int number = 2; !saved && !replace && errno == EEXIST && number < MOST_RENAMES; number++) {
         free(renamed);
@@ -109,10 +109,10 @@ static bool save(const struct tmk_profile *profile, const char *path, bool repla
 bool tmk_save_and_print(struct tmk_profile *profile, const char *path, bool replace)
 {
     static const char no_memory[] = "tallymark: there was no memory left to make the table\n";
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     bool saved = false, printed = false;
-    FILE *out = profile ? open_memstream(&text, &size) : NULL;
+    FILE *out = profile ? open_memstream(&text, &size) : nullptr;
     if (out) {
         tmk_profile_find_ceilings(profile);
         printed = tmk_profile_print(profile, out);

@@ -41,11 +41,11 @@ static const struct tmk_label *intern_label(const char *text, size_t length)
             return label;
     if (label_count == TMK_MAX_PATHS || name_bytes + length > TMK_MAX_NAME_BYTES ||
         !(label = tmk_arena_take(&arena, sizeof *label + length + 1)))
-        return NULL;
+        return nullptr;
     *label = (struct tmk_label){hash, (uint32_t)length, (int)label_count + 1};
     memcpy(label->text, text, length);
     if (!tmk_table_add(&labels, &arena, TMK_SELDOM_SEARCHED, label, label_hash))
-        return NULL;
+        return nullptr;
     name_bytes += length;
     by_handle[label->handle] = label;
     label_count++;
@@ -61,11 +61,11 @@ static const struct tmk_path *intern_path(const struct tmk_path *parent,
             return path;
     if (path_count > TMK_MAX_PATHS || parent->depth == TMK_MAX_DEPTH ||
         !(path = tmk_arena_take(&arena, sizeof *path)))
-        return NULL;
+        return nullptr;
     uint64_t place = tmk_key_mix(parent->place, label->text, label->length + 1) | 1;
     *path = (struct tmk_path){parent, label, place, path_count, parent->depth + 1};
     if (!tmk_table_add(&paths, &arena, TMK_SELDOM_SEARCHED, path, path_hash))
-        return NULL;
+        return nullptr;
     path_count++;
     return path;
 }
@@ -73,7 +73,7 @@ static const struct tmk_path *intern_path(const struct tmk_path *parent,
 const struct tmk_label *tmk_label_of(const char *text, size_t length)
 {
     tmk_lock(&lock);
-    const struct tmk_label *label = have_tables() ? intern_label(text, length) : NULL;
+    const struct tmk_label *label = have_tables() ? intern_label(text, length) : nullptr;
     tmk_unlock(&lock);
     return label;
 }
@@ -88,7 +88,7 @@ const struct tmk_path *tmk_path_of(const struct tmk_path *parent, const struct t
 
 const struct tmk_label *tmk_label_of_handle(int handle)
 {
-    return handle > 0 && (uint32_t)handle <= label_count ? by_handle[handle] : NULL;
+    return handle > 0 && (uint32_t)handle <= label_count ? by_handle[handle] : nullptr;
 }
 
 const struct tmk_path *tmk_path_named(const struct tmk_path *path, const struct tmk_label *label)

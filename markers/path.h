@@ -19,7 +19,7 @@ struct tmk_label {
 };
 
 struct tmk_path {
-    const struct tmk_path *parent; /* NULL for the root, which is the whole run */
+    const struct tmk_path *parent; /* null for the root, which is the whole run */
     const struct tmk_label *label;
     uint64_t place;     /* for the counters' readers */
     uint32_t id, depth; /* both 0 for the root; ids are dense */
@@ -27,13 +27,13 @@ struct tmk_path {
 
 extern const struct tmk_path tmk_root_path;
 
-/* Find or add; NULL past a limit or when memory runs out. */
+/* Find or add; null past a limit or when memory runs out. */
 const struct tmk_label *tmk_label_of(const char *text, size_t length);
 const struct tmk_path *tmk_path_of(const struct tmk_path *parent, const struct tmk_label *label);
 
-const struct tmk_label *tmk_label_of_handle(int handle); /* NULL if there is none */
+const struct tmk_label *tmk_label_of_handle(int handle); /* null if there is none */
 
-/* The nearest of `path` and its ancestors that has this name, or NULL. */
+/* The nearest of `path` and its ancestors that has this name, or null. */
 const struct tmk_path *tmk_path_named(const struct tmk_path *path, const struct tmk_label *label);
 const struct tmk_path *tmk_common_ancestor(const struct tmk_path *a, const struct tmk_path *b);
 

@@ -14,13 +14,13 @@
 
 struct tmk_process tmk_process;
 atomic_bool tmk_off;
-extern TMK_EXPORT atomic_bool tallymark_is_off __attribute__((alias("tmk_off")));
+[[gnu::alias("tmk_off")]] TMK_EXPORT extern atomic_bool tallymark_is_off;
 
 static atomic_bool measuring, wants_table, activated, finished;
 static atomic_int job_rank, job_ranks;
 
 /* Only the OpenMP runtime calls this, so nothing else would draw it from the static archive. */
-static __attribute__((used)) __typeof__(ompt_start_tool) *const keep_tool = ompt_start_tool;
+[[gnu::used]] static typeof(ompt_start_tool) *const keep_tool = ompt_start_tool;
 
 static bool is_enabled(void)
 {
@@ -30,9 +30,8 @@ static bool is_enabled(void)
     return setting != TMK_SWITCH_OFF;
 }
 
-static void at_exit(int status, void *unused)
+static void at_exit(int status, void *)
 {
-    (void)unused;
     if (tmk_process.forked || !wants_table || finished)
         return;
     if (job_ranks) {
@@ -40,7 +39,7 @@ static void at_exit(int status, void *unused)
         return;
     }
     struct tmk_profile *profile = tmk_host_snapshot(status ? TMK_EARLY_EXIT : TMK_FINAL);
-    tmk_host_finish(tmk_host_publish(profile, NULL));
+    tmk_host_finish(tmk_host_publish(profile, nullptr));
     tmk_profile_free(profile);
 }
 
@@ -56,24 +55,20 @@ static void in_forked_child(void)
     TMK_NOTIFY(forked, ());
 }
 
-static void take_notice(void *unused, const char *text)
-{
-    (void)unused;
-    tmk_host_note("%s", text);
-}
+static void take_notice(void *, const char *text) { tmk_host_note("%s", text); }
 
 static bool make_plan(void)
 {
     const char *events = secure_getenv("TALLYMARK_EVENTS");
-    tmk_process.events = events ? strdup(events) : NULL;
+    tmk_process.events = events ? strdup(events) : nullptr;
     if (&tmk_launcher)
         tmk_launcher.starting();
-    tmk_process.plan = tmk_plan_new(events, TMK_PLAN_SHARES, take_notice, NULL);
+    tmk_process.plan = tmk_plan_new(events, TMK_PLAN_SHARES, take_notice, nullptr);
     return tmk_process.plan;
 }
 
 /* Set while this thread is starting the process: a library that we load may call a marker. */
-static _Thread_local __attribute__((tls_model("initial-exec"))) bool starting;
+[[gnu::tls_model("initial-exec")]] static thread_local bool starting;
 
 static void start(void)
 {
@@ -85,8 +80,8 @@ static void start(void)
         tmk_output_path(secure_getenv("TALLYMARK_OUTPUT"), program_invocation_short_name,
                         &tmk_process.output_is_ours);
     tmk_stay_loaded();
-    if (is_enabled() && tmk_start_threads() && make_plan() && !on_exit(at_exit, NULL) &&
-        !pthread_atfork(NULL, NULL, in_forked_child)) {
+    if (is_enabled() && tmk_start_threads() && make_plan() && !on_exit(at_exit, nullptr) &&
+        !pthread_atfork(nullptr, nullptr, in_forked_child)) {
         tmk_redirect_thread_creation();
         tmk_redirect_openmp();
         TMK_NOTIFY(started, ());
@@ -109,7 +104,7 @@ bool tmk_start_process(void)
 bool tmk_is_measuring(void) { return measuring; }
 
 /* Starts the whole-run row before main and the program's own constructors. */
-static __attribute__((constructor(101))) void on_load(void)
+[[gnu::constructor(101)]] static void on_load(void)
 {
     if (!&tmk_launcher || tmk_launcher.measures_from_start())
         tmk_adopt_this_thread();
@@ -164,10 +159,10 @@ void tmk_host_activate(void)
 static bool may_be_in_handler(void)
 {
     sigset_t blocked;
-    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
     for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
-        if (sigismember(&blocked, number) == 1 && !sigaction(number, NULL, &action) &&
+        if (sigismember(&blocked, number) == 1 && !sigaction(number, nullptr, &action) &&
             action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
             return true;
     }
@@ -188,7 +183,7 @@ void tmk_activate_unless_in_handler(void)
 void tmk_host_join_job(int rank, int job_size, const char *path)
 {
     bool on = tmk_start_process();
-    const char *own_copy = path ? strdup(path) : NULL;
+    const char *own_copy = path ? strdup(path) : nullptr;
     if (own_copy)
         tmk_process.output = own_copy;
     job_rank = rank;

@@ -9,7 +9,7 @@
 
 /* Fixed once tmk_start_process returns. */
 struct tmk_process {
-    const char *events; /* NULL for the default */
+    const char *events; /* null for the default */
     const struct tmk_plan *plan;
     const char *output;
     bool output_is_ours; /* chosen by tallymark, so it must not replace a file */
@@ -17,7 +17,7 @@ struct tmk_process {
 };
 
 extern struct tmk_process tmk_process;
-extern __attribute__((visibility("hidden"))) atomic_bool tmk_off;
+[[gnu::visibility("hidden")]] extern atomic_bool tmk_off;
 
 static inline bool tmk_is_off(void) { return atomic_load_explicit(&tmk_off, memory_order_relaxed); }
 
@@ -41,7 +41,7 @@ void tmk_count_mishap(enum tmk_mishap mishap);
 bool tmk_mishaps(enum tmk_mishap mishap);
 void tmk_copy_notes(struct tmk_profile *profile);
 
-/* Measures the calling thread from now on; NULL when measuring is off or memory runs out. */
+/* Measures the calling thread from now on; null when measuring is off or memory runs out. */
 struct tmk_thread *tmk_adopt_this_thread(void);
 
 #endif

@@ -40,7 +40,7 @@ static void *run_measured(void *data)
 }
 
 /* Set while we go through the program's pthread_create, which may lead back here. */
-static _Thread_local __attribute__((tls_model("initial-exec"))) bool passing_through;
+[[gnu::tls_model("initial-exec")]] static thread_local bool passing_through;
 
 /* A sanitizer must be the first to run on a new thread, so we wrap it instead of its wrapping us.
  */
@@ -61,7 +61,8 @@ static int create_measured(create_fn *create, pthread_t *thread, const pthread_a
                            void *(*run)(void *), void *argument)
 {
     int saved_errno = errno;
-    struct errand *errand = !passing_through && tmk_is_measuring() ? malloc(sizeof *errand) : NULL;
+    struct errand *errand =
+        !passing_through && tmk_is_measuring() ? malloc(sizeof *errand) : nullptr;
     errno = saved_errno;
     if (!errand)
         return (passing_through ? real_create() : create)(thread, attributes, run, argument);
@@ -91,8 +92,8 @@ int tmk_unmeasured_thread_create(pthread_t *thread, void *(*run)(void *), void *
 {
     sigset_t before;
     tmk_block_signals(&before);
-    int error = create_as_program_would(thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int error = create_as_program_would(thread, nullptr, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return error;
 }
 

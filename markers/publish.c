@@ -17,7 +17,7 @@ static bool publish(struct tmk_profile *profile, const char *path)
 {
     if (path || !profile || !tmk_process.output)
         return tmk_save_and_print(profile, path, true);
-    char *own = NULL;
+    char *own = nullptr;
     if (is_lone_rank()) {
         tmk_profile_note(profile,
                          "this table is for one process of a parallel job; for one table, link "
@@ -46,7 +46,7 @@ void tmk_host_print(struct tmk_profile *profile)
 {
     struct tmk_courtesy saved;
     tmk_step_in(&saved);
-    tmk_save_and_print(profile, NULL, false);
+    tmk_save_and_print(profile, nullptr, false);
     tmk_step_out(&saved);
 }
 

@@ -35,7 +35,7 @@ static int open_query(struct query *query, const char *name, size_t length, bool
     const struct tmk_thread *self = tmk_adopt_this_thread();
     if (!self)
         return TALLYMARK_ERROR_NOT_MEASURED;
-    query->profile = tmk_bare_snapshot(thread_only ? self : NULL);
+    query->profile = tmk_bare_snapshot(thread_only ? self : nullptr);
     if (!query->profile || !tmk_view_open(&query->view, query->profile))
         return TALLYMARK_ERROR_LIMIT;
     for (size_t row = 0; row < query->profile->row_count; row++)

@@ -4,8 +4,6 @@
 
 #include "markers/tallymark.h"
 
-#include <stdbool.h>
-
 int tmk_read_totals(const char *name, size_t length, bool thread_only,
                     struct tallymark_totals *totals);
 int tmk_read_metric(const char *name, size_t length, const char *metric, double *value);

@@ -16,7 +16,7 @@
 #define PROBE(event, name) ((void)0)
 #endif
 
-#define OUT_OF_LINE static __attribute__((noinline))
+#define OUT_OF_LINE [[gnu::noinline]] static
 
 TMK_INLINE int enter(struct tmk_thread *thread, struct tmk_node *node)
 {
@@ -91,7 +91,7 @@ int tmk_end_name(struct tmk_thread *thread, struct tmk_name *name)
     } else if (TMK_GET(node->detached)) {
         tmk_stamp(thread, node, tmk_move_to(thread, thread->current), TMK_CLOSING);
         tmk_set_detached(thread, node, false);
-        thread->parked = NULL;
+        thread->parked = nullptr;
     } else {
         end_out_of_turn(thread, node);
     }
@@ -103,12 +103,12 @@ struct tmk_thread *tmk_claim_thread(int *status)
     struct tmk_thread *thread = tmk_self ? tmk_self : tmk_adopt_this_thread();
     if (!thread) {
         *status = tmk_is_off() ? 0 : TALLYMARK_ERROR_LIMIT;
-        return NULL;
+        return nullptr;
     }
     if (TMK_GET(thread->busy)) {
         tmk_count_mishap(TMK_MISHAP_INTERRUPTED);
         *status = TALLYMARK_ERROR_BUSY;
-        return NULL;
+        return nullptr;
     }
     tmk_set_busy(thread, true);
     return thread;
@@ -124,10 +124,10 @@ struct tmk_name *tmk_claim_name(const char *text, size_t length, int *status)
 {
     struct tmk_thread *thread = tmk_claim_thread(status);
     if (!thread)
-        return NULL;
+        return nullptr;
     if (!text || length - 1 >= TMK_MAX_NAME) {
         *status = refuse_argument(thread);
-        return NULL;
+        return nullptr;
     }
     struct tmk_name *name = tmk_name_of_text(thread, text, length);
     if (!name)

@@ -4,7 +4,7 @@
 
 #include "markers/tree.h"
 
-/* The calling thread, marked busy; or NULL, with what the public function should return. */
+/* The calling thread, marked busy; or null, with what the public function should return. */
 struct tmk_thread *tmk_claim_thread(int *status);
 
 TMK_INLINE int tmk_release(struct tmk_thread *thread, int status)
@@ -17,7 +17,7 @@ TMK_INLINE int tmk_release(struct tmk_thread *thread, int status)
 int tmk_begin_name(struct tmk_thread *thread, struct tmk_name *name);
 int tmk_end_name(struct tmk_thread *thread, struct tmk_name *name);
 
-/* Checks a name from the program, and claims the thread; NULL, with the status, if either fails. */
+/* Checks a name from the program, and claims the thread; null, with the status, if either fails. */
 struct tmk_name *tmk_claim_name(const char *text, size_t length, int *status);
 
 /* Public functions, for names that have a length. */

@@ -30,7 +30,7 @@ struct tmk_profile *tmk_profile_for_rows(void)
     for (size_t i = 0; profile && i < DECLARED_COLUMNS; i++) {
         if (tmk_profile_column(profile, &declared_columns[i]) < 0) {
             tmk_profile_free(profile);
-            return NULL;
+            return nullptr;
         }
     }
     return profile;
@@ -59,7 +59,7 @@ static const char *why_undeclared(const char *figure)
 static struct tmk_value declared(const char *figure, double amount)
 {
     return (struct tmk_value){.amount = amount,
-                              .reason = amount > 0 ? NULL : why_undeclared(figure)};
+                              .reason = amount > 0 ? nullptr : why_undeclared(figure)};
 }
 
 static void fill_values(struct tmk_value *values, const struct tmk_thread *thread,
@@ -118,7 +118,7 @@ static bool record_sums(struct tmk_profile *profile, const struct tmk_thread *th
                     of_all_threads && tmk_threads.some_unmeasured ? TMK_MARK_INCOMPLETE : 0,
                     entry->calls ? 0 : TMK_MARK_UNRESOLVED);
         struct tmk_tally tally = tally_of(entry, tmk_sum_at(sums, index), ns_per_tick);
-        tally.values = tally.calls || tally.ns ? values : NULL;
+        tally.values = tally.calls || tally.ns ? values : nullptr;
         if (!ending)
             tally.flags &= ~(unsigned)TMK_ROW_LEFT_OPEN;
         if (entry->row < 0 || !tmk_profile_record(profile, identity, entry->row, &tally))

@@ -4,7 +4,7 @@
 
 #include "markers/thread.h"
 
-/* A profile with the columns that tmk_record_thread fills; NULL when memory runs out. */
+/* A profile with the columns that tmk_record_thread fills; null when memory runs out. */
 struct tmk_profile *tmk_profile_for_rows(void);
 
 /* Open regions count up to now, and are flagged if `ending`. False when memory runs out. */

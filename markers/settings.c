@@ -1,7 +1,6 @@
 #include "markers/settings.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,8 +27,8 @@ static bool is_one_of(const char *setting, const char *const *words)
 
 enum tmk_switch tmk_enable_setting(void)
 {
-    static const char *const off[] = {"0", "off", "no", "false", NULL};
-    static const char *const on[] = {"", "1", "on", "yes", "true", NULL};
+    static const char *const off[] = {"0", "off", "no", "false", nullptr};
+    static const char *const on[] = {"", "1", "on", "yes", "true", nullptr};
     const char *setting = secure_getenv("TALLYMARK_ENABLE");
     if (is_one_of(setting, off))
         return TMK_SWITCH_OFF;

@@ -8,7 +8,7 @@ enum tmk_switch { TMK_SWITCH_OFF, TMK_SWITCH_ON, TMK_SWITCH_UNCLEAR };
 
 enum tmk_switch tmk_enable_setting(void);
 
-/* Skips leading white space, and gives the length without the trailing. NULL counts as "". */
+/* Skips leading white space, and gives the length without the trailing. Null counts as "". */
 const char *tmk_bare_setting(const char *text, size_t *length);
 
 #endif

@@ -13,11 +13,10 @@ static char *const *command;
 static time_t started;
 
 /* glibc hands constructors the program's arguments. */
-static __attribute__((constructor(101))) void remember_start(int argc, char **argv)
+[[gnu::constructor(101)]] static void remember_start(int, char **argv)
 {
-    (void)argc;
     command = argv;
-    started = time(NULL);
+    started = time(nullptr);
 }
 
 static struct tmk_profile *record_threads(const struct tmk_thread *only, bool ending,
@@ -34,7 +33,7 @@ static struct tmk_profile *record_threads(const struct tmk_thread *only, bool en
     if (ok)
         return profile;
     tmk_profile_free(profile);
-    return NULL;
+    return nullptr;
 }
 
 static struct tmk_profile *close_rank(struct tmk_profile *profile, struct tmk_rank_identity rank)
@@ -46,7 +45,7 @@ static struct tmk_profile *close_rank(struct tmk_profile *profile, struct tmk_ra
     if (profile && tmk_profile_close_rank(profile, &rank))
         return profile;
     tmk_profile_free(profile);
-    return NULL;
+    return nullptr;
 }
 
 struct tmk_profile *tmk_bare_snapshot(const struct tmk_thread *only)
@@ -62,14 +61,14 @@ struct tmk_profile *tmk_host_snapshot(enum tmk_moment moment)
     tmk_step_in(&saved);
     struct tmk_rank_identity rank = {.complete = moment == TMK_FINAL,
                                      .measured = tmk_start_process()};
-    struct tmk_profile *profile = rank.measured
-                                      ? record_threads(NULL, moment != TMK_MID_RUN, &rank.pair_ns)
-                                      : tmk_profile_new();
+    struct tmk_profile *profile =
+        rank.measured ? record_threads(nullptr, moment != TMK_MID_RUN, &rank.pair_ns)
+                      : tmk_profile_new();
     if (profile) {
         if (rank.measured)
             TMK_NOTIFY(snapshot, (profile, moment));
         tmk_copy_notes(profile);
-        tmk_describe_job(profile, command ? command : (char *[]){program_invocation_name, NULL},
+        tmk_describe_job(profile, command ? command : (char *[]){program_invocation_name, nullptr},
                          tmk_process.events, started);
     }
     profile = close_rank(profile, rank);

@@ -4,7 +4,7 @@
 
 #include "markers/thread.h"
 
-/* Figures alone, with no notes or facts: of one thread, or of all if that is NULL. Returns NULL
+/* Figures alone, with no notes or facts: of one thread, or of all if that is null. Returns null
  * when memory runs out. */
 struct tmk_profile *tmk_bare_snapshot(const struct tmk_thread *only);
 

@@ -170,7 +170,7 @@ static bool add_nodes(struct tmk_sums *sums, const struct tmk_thread *thread)
 
 static bool add_loans(struct tmk_sums *sums, const struct tmk_thread *thread)
 {
-    struct tmk_amounts *part = thread->loans ? calloc(1, sums->stride) : NULL;
+    struct tmk_amounts *part = thread->loans ? calloc(1, sums->stride) : nullptr;
     struct tmk_loan *loan = thread->loans;
     for (; loan && part && entry_of(sums, loan->path) != NONE; loan = loan->next) {
         tmk_bring_loan_up_to_date(thread, loan);

@@ -8,7 +8,7 @@
 static void unpark(struct tmk_thread *thread, const struct tmk_path *path)
 {
     struct tmk_node *top = thread->parked;
-    thread->parked = NULL;
+    thread->parked = nullptr;
     while (top != thread->root &&
            (top->kind == TMK_NODE_TEAM || tmk_common_ancestor(top->path, path) != top->path))
         top = top->parent;
@@ -43,7 +43,7 @@ bool tmk_join_team(const struct tmk_path *path)
     TMK_ADD(thread->team_count, 1);
     if (TMK_UNLIKELY(thread->parked))
         unpark(thread, path);
-    struct tmk_node *node = path == thread->current->path ? NULL : tmk_team_node(thread, path);
+    struct tmk_node *node = path == thread->current->path ? nullptr : tmk_team_node(thread, path);
     uint64_t now = 0;
     if (node) {
         now = tmk_move_to(thread, node);

@@ -11,10 +11,9 @@
 #include "component/reader.h"
 #include "markers/observer.h"
 
-#include <stdalign.h>
 #include <stdatomic.h>
 
-#define TMK_OPEN (UINT64_C(1) << 62)
+constexpr uint64_t TMK_OPEN = UINT64_C(1) << 62;
 
 /* What is charged to a region directly, instead of being read from a counter. */
 struct tmk_charges {
@@ -112,8 +111,8 @@ struct tmk_thread {
     alignas(128) struct tmk_launch launches[TMK_KEPT_LAUNCHES];
 };
 
-/* NULL until the thread is measured. */
-extern _Thread_local __attribute__((tls_model("initial-exec"))) struct tmk_thread *tmk_self;
+/* Null until the thread is measured. */
+[[gnu::tls_model("initial-exec")]] extern thread_local struct tmk_thread *tmk_self;
 
 TMK_INLINE bool tmk_is_open(uint64_t word) { return (int64_t)word < -(int64_t)(TMK_OPEN / 2); }
 

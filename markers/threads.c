@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-_Thread_local struct tmk_thread *tmk_self;
+thread_local struct tmk_thread *tmk_self;
 struct tmk_threads tmk_threads = {.lock = TMK_LOCK_INITIALIZER};
 
 static pthread_key_t ending_key;
@@ -70,7 +70,7 @@ static void end_thread(void *data)
         tmk_count_mishap(TMK_MISHAP_LIMIT);
     }
     delist(thread);
-    tmk_self = NULL;
+    tmk_self = nullptr;
     tmk_forget_loans(thread);
     tmk_forget_debits(thread);
     discard(thread);
@@ -91,7 +91,7 @@ static struct tmk_thread *open_thread(void)
 {
     struct tmk_thread *thread = tmk_tree_new(tmk_plan_width(tmk_process.plan));
     if (!thread)
-        return NULL;
+        return nullptr;
     thread->busy = true;
     thread->cpu = sched_getcpu();
     thread->plain = tmk_clock_is_cycles && !thread->width;
@@ -102,9 +102,9 @@ static struct tmk_thread *open_thread(void)
         tmk_choose_crossings(thread);
         return thread;
     }
-    tmk_self = NULL;
+    tmk_self = nullptr;
     discard(thread);
-    return NULL;
+    return nullptr;
 }
 
 struct tmk_thread *tmk_adopt_this_thread(void)
@@ -138,7 +138,7 @@ struct tmk_thread *tmk_adopt_this_thread(void)
  * descriptors stay open until exec. */
 void tmk_abandon_threads(void)
 {
-    tmk_self = NULL;
+    tmk_self = nullptr;
     if (pthread_mutex_trylock(&tmk_threads.lock.mutex))
         return;
     for (struct tmk_thread *thread = tmk_threads.first; thread; thread = thread->next)

@@ -8,7 +8,7 @@
 struct tmk_threads {
     struct tmk_lock lock;
     struct tmk_thread *first, *last;
-    struct tmk_profile *ended;   /* NULL until one has */
+    struct tmk_profile *ended;   /* null until one has */
     atomic_bool some_unmeasured; /* so sums over all threads fall short */
     bool yielded;                /* their hardware counters are lent to counters opened by handle */
     double pair_ticks;

@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
-/* Stands in where there is no name or no node yet, so that the markers need not test for NULL. Its
+/* Stands in where there is no name or no node yet, so that the markers need not test for null. Its
  * length matches no text, and its node is nobody's child. */
 static struct tmk_node no_node;
 static struct tmk_name no_name = {.node = &no_node};
@@ -33,7 +33,7 @@ struct tmk_thread *tmk_tree_new(size_t width)
     /* On the heap, where a leak checker can follow its pointers. */
     struct tmk_thread *thread = aligned_alloc(alignof(struct tmk_thread), sizeof *thread);
     if (!thread)
-        return NULL;
+        return nullptr;
     *thread = (struct tmk_thread){.width = width, .team_path = &tmk_root_path};
     thread->words = take(thread, width * sizeof *thread->words);
     thread->current = thread->root = tmk_loose_node(thread);
@@ -42,7 +42,7 @@ struct tmk_thread *tmk_tree_new(size_t width)
         tmk_table_start(&thread->nodes, &thread->arena))
         return thread;
     tmk_tree_free(thread);
-    return NULL;
+    return nullptr;
 }
 
 void tmk_tree_free(struct tmk_thread *thread)
@@ -64,13 +64,13 @@ static uint32_t name_hash(const void *name) { return ((const struct tmk_name *)n
 
 static struct tmk_name *add_name(struct tmk_thread *thread, const struct tmk_label *label)
 {
-    struct tmk_name *name = label ? take(thread, sizeof *name) : NULL;
+    struct tmk_name *name = label ? take(thread, sizeof *name) : nullptr;
     if (!name)
-        return NULL;
+        return nullptr;
     *name = (struct tmk_name){tmk_key_of(label->text, label->length), label, &no_node};
     return tmk_table_add(&thread->names, &thread->arena, TMK_OFTEN_SEARCHED, name, name_hash)
                ? name
-               : NULL;
+               : nullptr;
 }
 
 struct tmk_name *tmk_name_of_text(struct tmk_thread *thread, const char *text, size_t length)
@@ -133,24 +133,24 @@ TMK_INLINE struct tmk_node *find_child(const struct tmk_thread *thread, const vo
 static struct tmk_node *add_child(struct tmk_thread *thread, enum tmk_node_kind kind,
                                   struct tmk_name *name, const struct tmk_path *path)
 {
-    struct tmk_node *node = path ? tmk_loose_node(thread) : NULL;
+    struct tmk_node *node = path ? tmk_loose_node(thread) : nullptr;
     if (!node)
-        return NULL;
+        return nullptr;
     node->kind = kind;
     node->name = name;
     if (name->label)
         node->handle = name->label->handle;
     node->path = path;
     if (!tmk_table_add(&thread->nodes, &thread->arena, TMK_SOMETIMES_SEARCHED, node, node_hash))
-        return NULL;
+        return nullptr;
     TMK_SET(thread->cpu, sched_getcpu());
     node->older = TMK_GET(thread->newest);
     atomic_store_explicit(&thread->newest, node, memory_order_release);
     return node;
 }
 
-static __attribute__((noinline)) struct tmk_node *add_region(struct tmk_thread *thread,
-                                                             struct tmk_name *name)
+[[gnu::noinline]] static struct tmk_node *add_region(struct tmk_thread *thread,
+                                                     struct tmk_name *name)
 {
     int saved_errno = errno;
     tmk_activate_unless_in_handler();

@@ -1,4 +1,4 @@
-/* Finding and growing a thread's names and nodes. What adds one returns NULL past a limit or when
+/* Finding and growing a thread's names and nodes. What adds one returns null past a limit or when
  * memory runs out, and keeps errno. */
 #ifndef TMK_TREE_H
 #define TMK_TREE_H

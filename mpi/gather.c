@@ -25,7 +25,7 @@ enum tmk_outcome tmk_mpi_await(tmk_mpi_handle *request, uint64_t patience_ns)
         if (waited < EAGER_NS)
             sched_yield();
         else
-            nanosleep(&(struct timespec){0, (long)pause}, NULL);
+            nanosleep(&(struct timespec){0, (long)pause}, nullptr);
         uint64_t now = tmk_monotonic_ns();
         waited += now - last < LONGEST_STEP_NS ? now - last : LONGEST_STEP_NS;
         last = now;

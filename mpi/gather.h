@@ -8,7 +8,7 @@
 /* Runs on the communicator's rank 0, unless no rank measured. Returns a tallymark_error or 0. */
 typedef int tmk_deliver_fn(struct tmk_profile *profile, const char *path);
 
-/* Collective. `*profile` may be NULL, and may be replaced. Every rank gets what `deliver` returned,
+/* Collective. `*profile` may be null, and may be replaced. Every rank gets what `deliver` returned,
  * or TALLYMARK_ERROR_NOT_MEASURED, or TALLYMARK_ERROR_LIMIT if there is no communicator to be had.
  */
 int tmk_mpi_gather(tmk_word comm, struct tmk_profile **profile, tmk_deliver_fn *deliver,

@@ -27,9 +27,8 @@ struct nth_object {
     const char *file;
 };
 
-static int pick_object(struct dl_phdr_info *object, size_t size, void *argument)
+static int pick_object(struct dl_phdr_info *object, size_t, void *argument)
 {
-    (void)size;
     struct nth_object *wanted = argument;
     wanted->file = object->dlpi_name;
     return wanted->skip-- == 0;
@@ -42,7 +41,7 @@ static void *find_in_any_object(const char *name)
     for (unsigned index = 1;; index++) {
         struct nth_object object = {.skip = index};
         if (!dl_iterate_phdr(pick_object, &object))
-            return NULL;
+            return nullptr;
         void *handle = dlopen(object.file, RTLD_LAZY | RTLD_NOLOAD);
         if (!handle)
             continue;
@@ -129,7 +128,7 @@ static bool adopt(void *library)
     bool complete = true;
 #define LOOK_UP(name, ...)                                                                         \
     tmk_mpi.name = (int (*)(__VA_ARGS__))dlsym(library, "PMPI_" #name);                            \
-    complete &= tmk_mpi.name != NULL;
+    complete &= tmk_mpi.name != nullptr;
     TMK_MPI_FUNCTIONS(LOOK_UP)
     return complete;
 }
@@ -138,10 +137,10 @@ bool tmk_mpi_identify(const char **file)
 {
     Dl_info where;
     void *unwrapped = tmk_mpi_find("PMPI_Comm_rank");
-    *file = unwrapped && dladdr(unwrapped, &where) ? where.dli_fname : NULL;
+    *file = unwrapped && dladdr(unwrapped, &where) ? where.dli_fname : nullptr;
     /* MPI 5 names its standard interface libmpi_abi, whichever implementation is behind it. */
     void *library =
-        *file && !strstr(*file, "libmpi_abi") ? dlopen(*file, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+        *file && !strstr(*file, "libmpi_abi") ? dlopen(*file, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
     bool known = library && adopt(library);
     dlerror();
     return known;

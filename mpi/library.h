@@ -4,7 +4,6 @@
 #ifndef TMK_MPI_LIBRARY_H
 #define TMK_MPI_LIBRARY_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -48,19 +47,19 @@ struct tmk_mpi_library {
     bool int_handles;
     int proc_null, root, graph, cartesian;
     tmk_word world, self, comm_null, byte, no_op, errors_return, in_place, status_ignore;
-    void *(*Comm_f2c)(int comm); /* NULL with int handles */
+    void *(*Comm_f2c)(int comm); /* null with int handles */
 #define TMK_MEMBER(name, ...) int (*name)(__VA_ARGS__);
     TMK_MPI_FUNCTIONS(TMK_MEMBER) /* the library's own, so they pass by every wrapper */
 #undef TMK_MEMBER
 };
 
-extern __attribute__((visibility("hidden"))) struct tmk_mpi_library tmk_mpi;
+[[gnu::visibility("hidden")]] extern struct tmk_mpi_library tmk_mpi;
 
 /* Fills tmk_mpi, and makes no MPI call. False for an MPI with another binary interface. `file` is
- * set to the library's path, or to NULL if there is no real MPI, only a serial stand-in. */
+ * set to the library's path, or to null if there is no real MPI, only a serial stand-in. */
 bool tmk_mpi_identify(const char **file);
 
-/* The definition of `name` that ours hides, or NULL. */
+/* The definition of `name` that ours hides, or null. */
 void *tmk_mpi_find(const char *name);
 
 /* The same for a function that the program has called; as with any unresolved symbol, the process

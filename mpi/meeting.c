@@ -11,8 +11,8 @@
 
 #include <time.h>
 
-#define SECOND UINT64_C(1000000000)
-#define LONGEST_PERIOD (30 * SECOND)
+constexpr uint64_t SECOND = 1'000'000'000;
+constexpr uint64_t LONGEST_PERIOD = 30 * SECOND;
 
 enum { DOUBT_POLLS = 20, DOUBT_POLL_NS = 50000000, SHORT_PATIENCE_S = 3 };
 
@@ -41,7 +41,7 @@ static bool worth_trying(struct meeting *meeting)
             return false;
         if (roll == TMK_ROLL_COMPLETE || !meeting->on_disk)
             return true;
-        nanosleep(&(struct timespec){0, DOUBT_POLL_NS}, NULL);
+        nanosleep(&(struct timespec){0, DOUBT_POLL_NS}, nullptr);
     }
     return false;
 }

@@ -8,11 +8,11 @@ enum { STREAK = 4096, FIRST_SAMPLES = 64, MEAN_OVER = 16, EXACT_PER_STALL = 32 }
 /* A sample waits for the program's cache misses, so it can cost 50 reads of the clock. */
 enum { LEAST_STRIDE = 128, LONGEST_STRIDE = 2048 };
 
-_Thread_local struct tmk_polls tmk_polls;
+thread_local struct tmk_polls tmk_polls;
 
 /* Inlined, so that no call is measured along with the read. */
-static inline __attribute__((always_inline)) uint64_t cost_of(uint64_t (*read_clock)(void),
-                                                              _Atomic uint64_t *known)
+[[gnu::always_inline]] static inline uint64_t cost_of(uint64_t (*read_clock)(void),
+                                                      _Atomic uint64_t *known)
 {
     uint64_t cost = atomic_load_explicit(known, memory_order_relaxed);
     if (cost)

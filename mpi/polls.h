@@ -8,8 +8,7 @@
 #include "markers/host.h"
 
 /* Times are in ticks. */
-extern _Thread_local
-    __attribute__((visibility("hidden"), tls_model("initial-exec"))) struct tmk_polls {
+[[gnu::visibility("hidden"), gnu::tls_model("initial-exec")]] extern thread_local struct tmk_polls {
     int left, granted; /* polls that may go untimed */
     bool is_sampling, is_cold;
     uint32_t streak, seed, doublings;

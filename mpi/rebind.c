@@ -37,7 +37,7 @@ static void rebind(void *wrappers)
     free(redirections);
 }
 
-__attribute__((constructor)) static void rebind_if_hidden(void)
+[[gnu::constructor]] static void rebind_if_hidden(void)
 {
     int saved_errno = errno;
     Dl_info ours;

@@ -59,9 +59,9 @@ TMK_FOR_FORTRAN(tallymark_mpi_report,
     if (length)
         snprintf(terminated, sizeof terminated, "%.*s", length < PATH_MAX ? (int)length : PATH_MAX,
                  path);
-    tmk_give_status(status, tallymark_mpi_report_handle(*comm, length ? terminated : NULL));
+    tmk_give_status(status, tallymark_mpi_report_handle(*comm, length ? terminated : nullptr));
 }
 
 /* mpi_f08's communicator is a structure of that one integer. */
-TMK_EXPORT __typeof__(tallymark_mpi_report_) tallymark_mpi_report_f08_
-    __attribute__((alias("tallymark_mpi_report_")));
+[[gnu::alias(
+    "tallymark_mpi_report_")]] TMK_EXPORT typeof(tallymark_mpi_report_) tallymark_mpi_report_f08_;

@@ -51,7 +51,7 @@ static void report_job(void)
     tmk_mpi.Comm_set_errhandler(tmk_mpi.world, tmk_mpi.errors_return);
     if (tmk_mpi_meet(final, patience_ns)) {
         tmk_host_pause_checkpoints();
-        int result = tmk_mpi_gather(tmk_mpi.world, &final, publish, NULL);
+        int result = tmk_mpi_gather(tmk_mpi.world, &final, publish, nullptr);
         if (result == TALLYMARK_ERROR_LIMIT)
             part(final, "MPI had no communicator left, so the ranks were merged through files.");
         else
@@ -68,9 +68,8 @@ static void report_job(void)
 
 /* MPI_Finalize starts by deleting the attributes of MPI_COMM_SELF, latest first. So this runs after
  * other libraries have cleaned up, in every language binding, while MPI still works. */
-static int on_finalize(tmk_word comm, int key, void *value, void *extra)
+static int on_finalize(tmk_word, int, void *, void *)
 {
-    (void)comm, (void)key, (void)value, (void)extra;
     struct tmk_courtesy saved;
     tmk_step_in(&saved);
     tmk_mpi_running = false;
@@ -80,9 +79,8 @@ static int on_finalize(tmk_word comm, int key, void *value, void *extra)
     return 0;
 }
 
-static int never_copy(tmk_word comm, int key, void *extra, void *in, void *out, int *copied)
+static int never_copy(tmk_word, int, void *, void *, void *, int *copied)
 {
-    (void)comm, (void)key, (void)extra, (void)in, (void)out;
     *copied = 0;
     return 0;
 }
@@ -92,11 +90,11 @@ static const char *path_if_spawned(char path[PATH_MAX])
 {
     tmk_mpi_handle parent;
     if (tmk_mpi.Comm_get_parent(&parent) || tmk_mpi_same(tmk_mpi_word(&parent), tmk_mpi.comm_null))
-        return NULL;
+        return nullptr;
     tmk_host_note("These ranks were started by MPI_Comm_spawn, and have a profile of their own.");
     const char *usual = tmk_host_output_path(), *chosen = getenv("TALLYMARK_OUTPUT");
     if (!chosen || !*chosen || !usual || !strncmp(usual, "/dev/", strlen("/dev/")))
-        return NULL;
+        return nullptr;
     const char *ending = strrchr(usual, '.');
     if (!ending || strchr(ending, '/'))
         ending = usual + strlen(usual);
@@ -138,8 +136,8 @@ void tmk_mpi_started_with(int result)
         tmk_host_leave_mpi(0);
     if (result == 0 && !tmk_mpi.Comm_rank(tmk_mpi.world, &rank) &&
         !tmk_mpi.Comm_size(tmk_mpi.world, &size) &&
-        !tmk_mpi.Comm_create_keyval(never_copy, on_finalize, &key, NULL) &&
-        !tmk_mpi.Comm_set_attr(tmk_mpi.self, key, NULL)) {
+        !tmk_mpi.Comm_create_keyval(never_copy, on_finalize, &key, nullptr) &&
+        !tmk_mpi.Comm_set_attr(tmk_mpi.self, key, nullptr)) {
         char path[PATH_MAX];
         tmk_host_join_job(rank, size, path_if_spawned(path));
         tmk_host_enrol(rank, size);

@@ -2,10 +2,8 @@
 #ifndef TMK_MPI_SESSION_H
 #define TMK_MPI_SESSION_H
 
-#include <stdbool.h>
-
 /* True from the end of MPI_Init to MPI_Finalize, if the program's MPI is one that we know. */
-extern __attribute__((visibility("hidden"))) bool tmk_mpi_running;
+[[gnu::visibility("hidden")]] extern bool tmk_mpi_running;
 
 /* Bracket MPI_Init. `starting` returns false if this call is none of our business, and `started` is
  * then not called. */

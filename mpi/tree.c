@@ -21,10 +21,10 @@ static struct tmk_profile *receive_profile(const struct tmk_channel *channel, in
 {
     struct envelope envelope;
     if (!channel->receive(channel, child, &envelope, sizeof envelope) || !envelope.size)
-        return NULL;
+        return nullptr;
     *measured |= envelope.measured;
     void *bytes = malloc(envelope.size);
-    struct tmk_profile *profile = NULL;
+    struct tmk_profile *profile = nullptr;
     if (channel->receive(channel, child, bytes, envelope.size) && bytes)
         profile = tmk_profile_unpack(bytes, envelope.size, error);
     free(bytes);
@@ -52,7 +52,7 @@ static void send_profile(const struct tmk_channel *channel, int parent,
                          const struct tmk_profile *profile, bool measured)
 {
     size_t size = 0;
-    void *bytes = profile ? tmk_profile_pack(profile, &size) : NULL;
+    void *bytes = profile ? tmk_profile_pack(profile, &size) : nullptr;
     struct envelope envelope = {bytes && size <= INT_MAX ? (uint32_t)size : 0, measured};
     if (channel->send(channel, parent, &envelope, sizeof envelope) && envelope.size)
         channel->send(channel, parent, bytes, size);

@@ -12,7 +12,7 @@
 
 #define PARAMETER(name) tmk_word name
 #define ARGUMENT(name) name
-#define LAST(n) ((tmk_word[]){LIST(n, ARGUMENT)}[(n)-1])
+#define LAST(n) ((tmk_word[]){LIST(n, ARGUMENT)}[(n) - 1])
 
 static inline void *next_definition(void *_Atomic *known, const char *name)
 {
@@ -28,7 +28,7 @@ static inline void *next_definition(void *_Atomic *known, const char *name)
     type symbol(LIST(n, PARAMETER))                                                                \
     {                                                                                              \
         static void *_Atomic known;                                                                \
-        __typeof__(symbol) *next = (__typeof__(symbol) *)next_definition(&known, #symbol);         \
+        typeof(symbol) *next = (typeof(symbol) *)next_definition(&known, #symbol);                 \
         __VA_ARGS__                                                                                \
     }
 
@@ -43,7 +43,7 @@ static inline uint64_t sent_at_every_start(tmk_word request_address, uint64_t by
 
 #define EACH(name, n, is_wide, persistent, bytes)                                                  \
     BOTH_NAMES(name, n, {                                                                          \
-        __attribute__((unused)) const bool wide = is_wide;                                         \
+        [[maybe_unused]] const bool wide = is_wide;                                                \
         tmk_settle_polls();                                                                        \
         if (!tmk_mpi_running || !tmk_host_enter_mpi())                                             \
             return next(LIST(n, ARGUMENT));                                                        \
@@ -58,11 +58,11 @@ static inline uint64_t sent_at_every_start(tmk_word request_address, uint64_t by
 /* An untimed poll is a bare jump. Another profiler would lead it through both names. */
 #define POLL_STAND_IN(symbol, other, n)                                                            \
     static int (*_Atomic bare_##symbol)(LIST(n, PARAMETER));                                       \
-    static __attribute__((noinline)) int time_##symbol(LIST(n, PARAMETER))                         \
+    [[gnu::noinline]] static int time_##symbol(LIST(n, PARAMETER))                                 \
     {                                                                                              \
         struct tmk_poll_marks marks = {.arrived = tmk_poll_mark()};                                \
         static void *_Atomic known, *_Atomic known_other;                                          \
-        __typeof__(time_##symbol) *next = (__typeof__(next))next_definition(&known, #symbol);      \
+        typeof(time_##symbol) *next = (typeof(next))next_definition(&known, #symbol);              \
         tmk_settle_polls();                                                                        \
         if (!tmk_mpi_running || !tmk_host_enter_mpi())                                             \
             return next(LIST(n, ARGUMENT));                                                        \
@@ -80,7 +80,7 @@ static inline uint64_t sent_at_every_start(tmk_word request_address, uint64_t by
     TMK_EXPORT int symbol(LIST(n, PARAMETER));                                                     \
     int symbol(LIST(n, PARAMETER))                                                                 \
     {                                                                                              \
-        __typeof__(symbol) *bare = atomic_load_explicit(&bare_##symbol, memory_order_relaxed);     \
+        typeof(symbol) *bare = atomic_load_explicit(&bare_##symbol, memory_order_relaxed);         \
         return bare && tmk_may_skip_poll() ? bare(LIST(n, ARGUMENT))                               \
                                            : time_##symbol(LIST(n, ARGUMENT));                     \
     }

@@ -10,7 +10,8 @@
 bool tmk_buffer_grow(struct tmk_buffer *buffer, size_t more)
 {
     size_t capacity = TMK_MAX(buffer->size + more, TMK_MAX(64, 2 * buffer->capacity));
-    char *bytes = buffer->failed || more > SIZE_MAX / 4 ? NULL : realloc(buffer->bytes, capacity);
+    char *bytes =
+        buffer->failed || more > SIZE_MAX / 4 ? nullptr : realloc(buffer->bytes, capacity);
     if (!bytes) {
         buffer->failed = true;
         return false;
@@ -82,7 +83,7 @@ const char *tmk_take_bytes(struct tmk_cursor *cursor, uint64_t size)
 {
     if (size > cursor->left) {
         cursor->failed = true;
-        return NULL;
+        return nullptr;
     }
     const char *bytes = cursor->at;
     cursor->at += size;

@@ -4,12 +4,11 @@
 #define TMK_REPORT_BUFFER_H
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
-#define TMK_FORMAT_AT(format_at) __attribute__((format(printf, format_at, format_at + 1)))
+#define TMK_FORMAT_AT(format_at) [[gnu::format(printf, format_at, format_at + 1)]]
 
 struct tmk_buffer {
     char *bytes; /* the owner frees them */
@@ -43,7 +42,7 @@ static inline void tmk_put(struct tmk_buffer *buffer, const char *text)
 void tmk_put_repeated(struct tmk_buffer *buffer, char c, size_t count);
 
 /* Writes numbers as the C locale does, whatever the program's locale is. */
-void tmk_put_format(struct tmk_buffer *buffer, const char *format, ...) TMK_FORMAT_AT(2);
+TMK_FORMAT_AT(2) void tmk_put_format(struct tmk_buffer *buffer, const char *format, ...);
 
 /* Seven bits to a byte, low bits first. */
 static inline void tmk_put_varint(struct tmk_buffer *buffer, uint64_t value)
@@ -80,7 +79,7 @@ static inline uint64_t tmk_take_varint(struct tmk_cursor *cursor)
 }
 
 double tmk_take_real(struct tmk_cursor *cursor);
-/* NULL if there are fewer. */
+/* Null if there are fewer. */
 const char *tmk_take_bytes(struct tmk_cursor *cursor, uint64_t size);
 
 #endif

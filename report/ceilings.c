@@ -19,7 +19,7 @@ static void put_file_name(struct tmk_buffer *path, const char *cpu)
 {
     tmk_put(path, "/peak");
     bool gap = true;
-    for (size_t i = 0; cpu[i] && i < sizeof((struct tmk_ceilings){0}).cpu - 1; i++) {
+    for (size_t i = 0; cpu[i] && i < sizeof((struct tmk_ceilings){}).cpu - 1; i++) {
         char c = cpu[i] >= 'A' && cpu[i] <= 'Z' ? cpu[i] - 'A' + 'a' : cpu[i];
         bool kept = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
         tmk_put_repeated(path, '-', kept && gap);
@@ -32,7 +32,7 @@ static void put_file_name(struct tmk_buffer *path, const char *cpu)
 static const char *setting(const char *name)
 {
     const char *value = secure_getenv(name);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 static bool names_folder(const char *path)
@@ -45,7 +45,7 @@ char *tmk_ceilings_default_path(const char *cpu)
 {
     const char *chosen = setting("TALLYMARK_PEAK"), *data = setting("XDG_DATA_HOME"),
                *home = setting("HOME");
-    struct tmk_buffer path = {0};
+    struct tmk_buffer path = {};
     if (chosen)
         tmk_put(&path, chosen);
     else if (data)
@@ -53,14 +53,14 @@ char *tmk_ceilings_default_path(const char *cpu)
     else if (home)
         tmk_put_format(&path, "%s/.local/share/tallymark", home);
     else
-        return NULL;
+        return nullptr;
     if (!chosen || names_folder(chosen))
         put_file_name(&path, cpu);
     tmk_put_char(&path, '\0');
     if (!path.failed)
         return path.bytes;
     free(path.bytes);
-    return NULL;
+    return nullptr;
 }
 
 static void save_rates(struct tmk_buffer *out, const char *key, const double *rates)
@@ -131,7 +131,7 @@ static void make_folders(const char *path)
 bool tmk_ceilings_save(const struct tmk_ceilings *ceilings, const char *path,
                        char error[TMK_ERROR_SIZE])
 {
-    struct tmk_buffer json = {0};
+    struct tmk_buffer json = {};
     tmk_put_char(&json, '{');
     tmk_json_text(&json, "format", format);
     tmk_json_integer(&json, "version", PEAK_VERSION);
@@ -146,11 +146,11 @@ bool tmk_ceilings_save(const struct tmk_ceilings *ceilings, const char *path,
 
 bool tmk_ceilings_load(struct tmk_ceilings *ceilings, const char *path, char error[TMK_ERROR_SIZE])
 {
-    struct tmk_json_reader reader = {0};
+    struct tmk_json_reader reader = {};
     json_t *document = tmk_json_begin(&reader, path, format, PEAK_VERSION, "peak file", error);
     if (!document)
         return false;
-    *ceilings = (struct tmk_ceilings){0};
+    *ceilings = (struct tmk_ceilings){};
     tmk_load_ceilings(&reader, document, ceilings);
     return tmk_json_end(&reader, document);
 }

@@ -29,7 +29,7 @@ struct tmk_ceilings {
 
 /* Where ceilings for this CPU are kept: $TALLYMARK_PEAK if that names a file; otherwise a file
  * named after the CPU, in the folder $TALLYMARK_PEAK, $XDG_DATA_HOME/tallymark or
- * ~/.local/share/tallymark. NULL when there is no home. The caller frees it. */
+ * ~/.local/share/tallymark. Null when there is no home. The caller frees it. */
 char *tmk_ceilings_default_path(const char *cpu);
 
 /* Writes JSON atomically, replacing an earlier file and creating missing folders. */

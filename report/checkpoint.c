@@ -89,13 +89,14 @@ struct tmk_profile *tmk_checkpoint_unpack(const void *payload, size_t size,
                                           char error[TMK_ERROR_SIZE])
 {
     struct tmk_cursor cursor = {.at = payload, .left = size};
-    struct tmk_profile *merged = NULL;
+    struct tmk_profile *merged = nullptr;
     do {
         uint64_t part_size = tmk_take_varint(&cursor);
         const char *bytes = tmk_take_bytes(&cursor, part_size);
-        struct tmk_profile *part = NULL;
-        bool sound = cursor.failed ? tmk_fail(error, "it is cut short")
-                                   : (part = tmk_profile_unpack(bytes, part_size, error)) != NULL;
+        struct tmk_profile *part = nullptr;
+        bool sound = cursor.failed
+                         ? tmk_fail(error, "it is cut short")
+                         : (part = tmk_profile_unpack(bytes, part_size, error)) != nullptr;
         if (sound && merged && !tmk_profile_merge(merged, part))
             sound = tmk_fail(error, "its ranks cannot be merged: %m");
         if (merged)
@@ -104,7 +105,7 @@ struct tmk_profile *tmk_checkpoint_unpack(const void *payload, size_t size,
             merged = part;
         if (!sound) {
             tmk_profile_free(merged);
-            return NULL;
+            return nullptr;
         }
     } while (cursor.left);
     return merged;
@@ -121,12 +122,12 @@ static const char *read_header(FILE *file, struct tmk_checkpoint_header *header)
         return "it is not a checkpoint of this version of tallymark";
     if (header->payload_size != (uint64_t)status.st_size - sizeof *header)
         return "its length is not what its header says";
-    return NULL;
+    return nullptr;
 }
 
 static struct tmk_profile *read_payload(FILE *file, size_t size, char error[TMK_ERROR_SIZE])
 {
-    struct tmk_profile *profile = NULL;
+    struct tmk_profile *profile = nullptr;
     void *bytes = malloc(size + 1);
     if (bytes && fread(bytes, 1, size, file) == size)
         profile = tmk_checkpoint_unpack(bytes, size, error);
@@ -140,7 +141,7 @@ bool tmk_checkpoint_read(const char *path, struct tmk_checkpoint_header *header,
                          struct tmk_profile **profile, char error[TMK_ERROR_SIZE])
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+    FILE *file = fd < 0 ? nullptr : fdopen(fd, "r");
     const char *fault = file ? read_header(file, header) : strerror(errno);
     if (fault)
         snprintf(error, TMK_ERROR_SIZE, "%s", fault);

@@ -49,7 +49,7 @@ void tmk_checkpoint_visit_beside(const char *folder, tmk_checkpoint_fn *visit, v
 struct tmk_profile *tmk_checkpoint_unpack(const void *payload, size_t size,
                                           char error[TMK_ERROR_SIZE]);
 
-/* Reads the header, and the profile too unless `profile` is NULL. Trusts nothing in the file. */
+/* Reads the header, and the profile too unless `profile` is null. Trusts nothing in the file. */
 bool tmk_checkpoint_read(const char *path, struct tmk_checkpoint_header *header,
                          struct tmk_profile **profile, char error[TMK_ERROR_SIZE]);
 

@@ -52,15 +52,15 @@ void tmk_csv_bits(struct tmk_csv *csv, const char *name, const char *suffix, uns
         tmk_put_repeated(&csv->field, ' ', csv->field.size > 0);
         tmk_put(&csv->field, names[__builtin_ctz(bits)]);
     }
-    tmk_csv_text(csv, name, suffix, NULL);
+    tmk_csv_text(csv, name, suffix, nullptr);
 }
 
 void tmk_csv_path(struct tmk_csv *csv, const struct tmk_view *view, int row)
 {
     tmk_put_path(&csv->field, view, row);
-    tmk_csv_text(csv, "path", "", NULL);
+    tmk_csv_text(csv, "path", "", nullptr);
     tmk_put_name(&csv->field, view, row);
-    tmk_csv_text(csv, "region", "", NULL);
+    tmk_csv_text(csv, "region", "", nullptr);
     tmk_csv_exact(csv, "depth", "", view->places[row].depth);
 }
 

@@ -14,7 +14,7 @@ struct tmk_csv {
 /* A field's name is `name` followed by `suffix`. NaN is an empty field. */
 void tmk_csv_exact(struct tmk_csv *csv, const char *name, const char *suffix, double value);
 void tmk_csv_rounded(struct tmk_csv *csv, const char *name, const char *suffix, double value);
-/* Writes csv->field, which holds visible text, followed by `text` unless that is NULL. */
+/* Writes csv->field, which holds visible text, followed by `text` unless that is null. */
 void tmk_csv_text(struct tmk_csv *csv, const char *name, const char *suffix, const char *text);
 /* The names of the bits that are set, with blanks between. */
 void tmk_csv_bits(struct tmk_csv *csv, const char *name, const char *suffix, unsigned bits,

@@ -38,7 +38,7 @@ static void put_place(struct tmk_csv *csv, const char *name, struct tmk_rank_pla
                       bool known)
 {
     tmk_csv_exact(csv, name, "_rank", known ? optional(place.rank) : NAN);
-    tmk_csv_text(csv, name, "_node", known ? place.node : NULL);
+    tmk_csv_text(csv, name, "_node", known ? place.node : nullptr);
 }
 
 static void put_times(struct tmk_csv *csv, const struct tmk_view *view, int row)
@@ -100,7 +100,8 @@ static void put_figures(struct tmk_csv *csv, const struct tmk_view *view, int ro
     struct tmk_verdict verdict = tmk_verdict_of(view, row);
     bool has_ceiling = verdict.bound == TMK_BOUND_MEMORY || verdict.bound == TMK_BOUND_COMPUTE;
     tmk_csv_text(csv, "bound", "", tmk_bound_names[verdict.bound]);
-    tmk_csv_text(csv, "bound", "_ceiling", has_ceiling ? tmk_ceiling_names[verdict.ceiling] : NULL);
+    tmk_csv_text(csv, "bound", "_ceiling",
+                 has_ceiling ? tmk_ceiling_names[verdict.ceiling] : nullptr);
     tmk_csv_rounded(csv, "bound", "_share", verdict.share);
     tmk_csv_bits(csv, "bound", "_marks", verdict.marks, tmk_mark_names);
 }

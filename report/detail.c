@@ -12,7 +12,7 @@ static struct tmk_profile *extract(const struct tmk_profile *from, const struct 
 {
     struct tmk_profile *rank = tmk_profile_new();
     if (!rank)
-        return NULL;
+        return nullptr;
     struct tmk_transfer transfer;
     bool whole = tmk_transfer_begin(&transfer, rank, from);
     for (size_t i = 0; whole && i < count; i++)
@@ -33,7 +33,7 @@ static struct tmk_profile *extract(const struct tmk_profile *from, const struct 
     if (whole)
         return rank;
     tmk_profile_free(rank);
-    return NULL;
+    return nullptr;
 }
 
 static int compare_parts(const struct tmk_lane *a, const struct tmk_lane *b, enum tmk_by by)
@@ -75,7 +75,7 @@ static size_t run_length(const struct tmk_lane *lanes, size_t count, enum tmk_by
 static struct tmk_profile *gather(const struct tmk_profile *from, const struct tmk_lane *lanes,
                                   size_t count)
 {
-    struct tmk_profile *part = NULL;
+    struct tmk_profile *part = nullptr;
     for (size_t at = 0, length; at < count; at += length) {
         length = run_length(lanes + at, count - at, TMK_BY_RANK, true);
         struct tmk_profile *rank = extract(from, lanes + at, length);
@@ -87,7 +87,7 @@ static struct tmk_profile *gather(const struct tmk_profile *from, const struct t
         tmk_profile_free(rank);
         if (!merged) {
             tmk_profile_free(part);
-            return NULL;
+            return nullptr;
         }
     }
     if (part) {
@@ -105,7 +105,7 @@ const char *tmk_split_refusal(const struct tmk_profile *profile, enum tmk_by by)
     if (by == TMK_BY_THREAD && profile->detail != TMK_DETAIL_THREADS)
         return "this profile holds no rows for threads, which are kept up to 100000 rows; try "
                "--by rank";
-    return NULL;
+    return nullptr;
 }
 
 static struct tmk_part part_of(const struct tmk_lane *lane, enum tmk_by by)
@@ -122,7 +122,7 @@ static struct tmk_profile *gather_node(const struct tmk_profile *profile,
                                        const struct tmk_lane *lanes, size_t count)
 {
     struct tmk_lane *by_rank = sorted_lanes(lanes, count, TMK_BY_NODE);
-    struct tmk_profile *node = by_rank ? gather(profile, by_rank, count) : NULL;
+    struct tmk_profile *node = by_rank ? gather(profile, by_rank, count) : nullptr;
     free(by_rank);
     return node;
 }
@@ -156,7 +156,7 @@ bool tmk_each_part(const struct tmk_profile *profile, enum tmk_by by, tmk_part_f
                    void *context)
 {
     if (by == TMK_BY_JOB)
-        return each(context, &(struct tmk_part){by, NULL, -1, -1, -1}, profile);
+        return each(context, &(struct tmk_part){by, nullptr, -1, -1, -1}, profile);
     size_t count = profile->lane_count;
     if (!count)
         return true;
@@ -186,7 +186,7 @@ static struct tmk_lane *summarize(struct tmk_profile *rank, const struct tmk_lan
     struct tmk_value *values = calloc(rank->series_count, sizeof *values);
     bool whole = lane && values;
     for (size_t i = TMK_FIGURE_COUNT; whole && i < rank->series_count; i++)
-        whole = tmk_lane_add_column(rank, lane, i, NULL);
+        whole = tmk_lane_add_column(rank, lane, i, nullptr);
     for (size_t row = 0; whole && row < rank->row_count; row++) {
         const struct tmk_totals *totals = &rank->rows[row].totals;
         for (size_t i = 0; i < lane->column_count; i++)
@@ -198,14 +198,14 @@ static struct tmk_lane *summarize(struct tmk_profile *rank, const struct tmk_lan
         whole = tmk_lane_write(rank, lane, row, totals->threads, &tally);
     }
     free(values);
-    return whole ? lane : NULL;
+    return whole ? lane : nullptr;
 }
 
 static bool add_summary(struct tmk_profile *profile, const struct tmk_lane *lanes, size_t count)
 {
     struct tmk_profile *rank = extract(profile, lanes, count);
-    const struct tmk_lane *summary = rank ? summarize(rank, lanes) : NULL;
-    struct tmk_transfer transfer = {0};
+    const struct tmk_lane *summary = rank ? summarize(rank, lanes) : nullptr;
+    struct tmk_transfer transfer = {};
     bool added = summary && tmk_transfer_begin(&transfer, profile, rank) &&
                  tmk_transfer_lane(&transfer, summary);
     tmk_transfer_end(&transfer);
@@ -219,7 +219,7 @@ static bool keep_lane(struct tmk_profile *profile, struct tmk_lane *lane)
         return false;
     profile->lanes[profile->lane_count++] = *lane;
     profile->lane_rows += lane->row_count;
-    *lane = (struct tmk_lane){0};
+    *lane = (struct tmk_lane){};
     return true;
 }
 
@@ -228,7 +228,7 @@ static bool thin_out(struct tmk_profile *profile, enum tmk_detail detail)
 {
     struct tmk_lane *lanes = profile->lanes;
     size_t count = profile->lane_count;
-    profile->lanes = NULL;
+    profile->lanes = nullptr;
     profile->lane_count = profile->lane_capacity = profile->lane_rows = 0;
     profile->detail = detail;
     bool whole = true;

@@ -18,7 +18,7 @@ struct tmk_part {
 typedef bool tmk_part_fn(void *context, const struct tmk_part *part,
                          const struct tmk_profile *profile);
 
-/* Why the profile cannot be split in this way, or NULL. */
+/* Why the profile cannot be split in this way, or null. */
 const char *tmk_split_refusal(const struct tmk_profile *profile, enum tmk_by by);
 /* False when memory runs out or `each` stops it. */
 bool tmk_each_part(const struct tmk_profile *profile, enum tmk_by by, tmk_part_fn *each,

@@ -27,7 +27,7 @@ static void *unmatched_pairs(size_t count)
 {
     size_t size = count * TMK_SIDES * sizeof(int);
     void *pairs = malloc(size);
-    return pairs ? memset(pairs, -1, size) : NULL;
+    return pairs ? memset(pairs, -1, size) : nullptr;
 }
 
 bool tmk_diff_open(struct tmk_diff *diff, struct tmk_profile *const profiles[TMK_SIDES],

@@ -9,7 +9,7 @@
 static const char *const status_names[] = {"both", "new", "vanished", "too-slow"};
 static const char *const side_names[] = {"before", "after"};
 
-/* `series` is NULL for a quantity that has no source. */
+/* `series` is null for a quantity that has no source. */
 typedef void change_fn(void *sink, const char *name, const struct tmk_change *change,
                        const struct tmk_series *series);
 
@@ -18,12 +18,12 @@ static void each_change(const struct tmk_diff *diff, int row, const struct tmk_r
 {
     static const char *const rate_names[] = {"flops_per_second", "bytes_per_second"};
     const struct tmk_series *series = diff->tree->series;
-    put(sink, "calls", &changes->calls, NULL);
-    put(sink, "seconds", &changes->seconds, NULL);
-    put(sink, "mpi_seconds", &changes->mpi_seconds, NULL);
+    put(sink, "calls", &changes->calls, nullptr);
+    put(sink, "seconds", &changes->seconds, nullptr);
+    put(sink, "mpi_seconds", &changes->mpi_seconds, nullptr);
     for (int figure = 0; figure < TMK_FIGURE_COUNT; figure++) {
         put(sink, series[figure].name, &changes->amounts[figure], &series[figure]);
-        put(sink, rate_names[figure], &changes->rates[figure], NULL);
+        put(sink, rate_names[figure], &changes->rates[figure], nullptr);
     }
     for (size_t i = 0; i < diff->paths.column_count; i++) {
         int column = diff->paths.columns[i];
@@ -32,7 +32,7 @@ static void each_change(const struct tmk_diff *diff, int row, const struct tmk_r
         char label[TMK_LABEL_SIZE];
         struct tmk_change change = tmk_diff_column(diff, column, row);
         put(sink, tmk_column_label(&series[column], label), &change,
-            tmk_is_ratio(&series[column]) ? NULL : &series[column]);
+            tmk_is_ratio(&series[column]) ? nullptr : &series[column]);
     }
 }
 
@@ -42,7 +42,7 @@ static const char *note_on(const struct tmk_change *change, const struct tmk_ser
     return change->unlike      ? "not compared, since the sources differ"
            : change->unbounded ? "not compared, since both are bounds in the same direction"
            : tmk_counts_loads_and_stores(series, origins) ? tmk_loads_and_stores
-                                                          : NULL;
+                                                          : nullptr;
 }
 
 static void put_fields(void *sink, const char *name, const struct tmk_change *change,
@@ -63,9 +63,8 @@ static void put_fields(void *sink, const char *name, const struct tmk_change *ch
     tmk_csv_text(csv, name, "_note", note_on(change, series));
 }
 
-void tmk_diff_csv(struct tmk_buffer *out, const struct tmk_diff *diff, size_t width)
+void tmk_diff_csv(struct tmk_buffer *out, const struct tmk_diff *diff, size_t)
 {
-    (void)width;
     struct tmk_csv csv = {.out = out, .header = true};
     for (size_t line = 0; line <= diff->paths.row_count; line++) {
         int row = diff->paths.rows[line ? line - 1 : 0];
@@ -98,9 +97,8 @@ static void put_members(void *sink, const char *name, const struct tmk_change *c
     tmk_put_char(out, '}');
 }
 
-void tmk_diff_json(struct tmk_buffer *out, const struct tmk_diff *diff, size_t width)
+void tmk_diff_json(struct tmk_buffer *out, const struct tmk_diff *diff, size_t)
 {
-    (void)width;
     int *path = calloc(diff->paths.row_count, sizeof *path);
     out->failed |= !path;
     tmk_put_char(out, '{');
@@ -119,7 +117,7 @@ void tmk_diff_json(struct tmk_buffer *out, const struct tmk_diff *diff, size_t w
         int row = diff->paths.rows[i];
         struct tmk_row_change changes = tmk_diff_row(diff, row);
         tmk_json_line(out);
-        tmk_json_open(out, NULL, '{');
+        tmk_json_open(out, nullptr, '{');
         tmk_save_path(out, &diff->paths, row, path);
         tmk_json_text(out, "status", status_names[changes.status]);
         each_change(diff, row, &changes, put_members, out);

@@ -23,7 +23,7 @@ struct sources {
 
 static struct sources find_sources(const struct tmk_profile *profile, const char *name)
 {
-    struct sources sources = {0};
+    struct sources sources = {};
     for (size_t i = TMK_FIGURE_COUNT; i < profile->series_count; i++) {
         const struct tmk_series *series = &profile->series[i];
         if (series->name != name || series->origin == TMK_ORIGIN_COUNT)
@@ -41,7 +41,7 @@ static struct sources find_sources(const struct tmk_profile *profile, const char
 static const char *reason_for(const struct sources *sources, size_t row)
 {
     const struct tmk_series *used = sources->measured ? sources->measured : sources->declared;
-    const char *reason = used ? tmk_reason_at(used, row) : NULL;
+    const char *reason = used ? tmk_reason_at(used, row) : nullptr;
     for (size_t origin = 0; !reason && origin < TMK_ORIGIN_COUNT; origin++)
         if (sources->by_origin[origin])
             reason = tmk_reason_at(sources->by_origin[origin], row);
@@ -50,7 +50,7 @@ static const char *reason_for(const struct sources *sources, size_t row)
 
 static struct tmk_sum amount_of(const struct tmk_cell *cell)
 {
-    return cell ? cell->amount : (struct tmk_sum){0};
+    return cell ? cell->amount : (struct tmk_sum){};
 }
 
 /* What the whole has beyond its parts, apart from rounding. */
@@ -78,7 +78,7 @@ static double own_coverage(const struct tmk_cell *cell, const struct below *belo
 static void forget_coverage(struct tmk_cell *cell)
 {
     cell->marks &= ~TMK_MARK_LOWER_BOUND;
-    cell->observed = cell->possible = (struct tmk_sum){0};
+    cell->observed = cell->possible = (struct tmk_sum){};
 }
 
 /* The row's own code counts either as instrumented or as declared, never as both. */
@@ -105,7 +105,7 @@ static struct tmk_cell fill_gap(const struct tmk_cell *measured, const struct tm
 static struct tmk_cell choose(const struct tmk_cell *measured, const struct tmk_cell *declared,
                               const struct below *below, uint64_t threads)
 {
-    struct tmk_cell cell = {0};
+    struct tmk_cell cell = {};
     if (measured && measured->origins == 1 << TMK_INSTRUMENTED) {
         cell = fill_gap(measured, declared, below);
     } else if (measured) {
@@ -154,9 +154,9 @@ static bool choose_figure(struct tmk_profile *profile, int figure)
     for (size_t at = profile->row_count; whole && at--;) {
         const struct tmk_row *row = &profile->rows[at];
         const struct tmk_cell *measured =
-            sources.measured ? tmk_cell_at(sources.measured, at) : NULL;
+            sources.measured ? tmk_cell_at(sources.measured, at) : nullptr;
         const struct tmk_cell *declared =
-            sources.declared ? tmk_cell_at(sources.declared, at) : NULL;
+            sources.declared ? tmk_cell_at(sources.declared, at) : nullptr;
         struct tmk_cell cell = choose(measured, declared, &below[at], row->totals.threads);
         whole = cell.ranks ? tmk_cell_add(profile, figure, at, &cell)
                            : tmk_reason_add(profile, figure, at, reason_for(&sources, at));

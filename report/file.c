@@ -39,9 +39,9 @@ static struct held_signals hold_signals(void)
 static void release_signals(const struct held_signals *held, bool written)
 {
     int cause = errno;
-    while (!written && sigtimedwait(&held->ours, NULL, &(struct timespec){0}) > 0)
+    while (!written && sigtimedwait(&held->ours, nullptr, &(struct timespec){}) > 0)
         continue;
-    pthread_sigmask(SIG_SETMASK, &held->programs_mask, NULL);
+    pthread_sigmask(SIG_SETMASK, &held->programs_mask, nullptr);
     errno = cause;
 }
 
@@ -174,7 +174,7 @@ static bool write_path(const char *path, const struct tmk_buffer *content, bool 
         return false;
     }
     if (!replace)
-        return write_atomically(path, NULL, content, false);
+        return write_atomically(path, nullptr, content, false);
     /* stat also applies the kernel's rules on which links may be followed. */
     struct stat old;
     bool exists = !stat(path, &old), already_open = false;
@@ -184,7 +184,7 @@ static bool write_path(const char *path, const struct tmk_buffer *content, bool 
         return false;
     if (already_open || (exists && !S_ISREG(old.st_mode)))
         return write_in_place(path, content);
-    return write_atomically(target, exists ? &old : NULL, content, true);
+    return write_atomically(target, exists ? &old : nullptr, content, true);
 }
 
 bool tmk_write_file(const char *path, const struct tmk_buffer *content, bool replace,

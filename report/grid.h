@@ -22,7 +22,7 @@ struct tmk_grid {
     struct tmk_grid_column {
         enum tmk_align align;
         size_t width; /* 0 if it is left out */
-    } * columns;
+    } *columns;
     size_t column_count, column_capacity;
 };
 

@@ -21,10 +21,10 @@ static int compare_spots(const void *a, const void *b)
 struct tmk_spots tmk_sort_spots(const struct tmk_profile *profile, bool *failed)
 {
     size_t count = profile->spot_count;
-    struct tmk_spot *items = count ? malloc(count * sizeof *items) : NULL;
+    struct tmk_spot *items = count ? malloc(count * sizeof *items) : nullptr;
     if (!items) {
         *failed |= count > 0;
-        return (struct tmk_spots){0};
+        return (struct tmk_spots){};
     }
     tmk_sort(memcpy(items, profile->spots, count * sizeof *items), count, sizeof *items,
              compare_spots);
@@ -44,7 +44,7 @@ struct tmk_spots tmk_spots_of(struct tmk_spots sorted, int row, enum tmk_spot_ki
     size_t count = 0;
     while (first + count < sorted.count && !compare_group(&sorted.items[first + count], row, kind))
         count++;
-    return (struct tmk_spots){count ? sorted.items + first : NULL, count};
+    return (struct tmk_spots){count ? sorted.items + first : nullptr, count};
 }
 
 uint64_t tmk_spots_samples(struct tmk_spots spots)
@@ -57,7 +57,7 @@ uint64_t tmk_spots_samples(struct tmk_spots spots)
 
 struct tmk_sampling tmk_sampling_of(const struct tmk_profile *profile)
 {
-    struct tmk_sampling sampling = {0};
+    struct tmk_sampling sampling = {};
     for (size_t i = 0; i < profile->spot_count; i++) {
         const struct tmk_spot *spot = &profile->spots[i];
         if (spot->kind != TMK_SPOT_EVENT && spot->kind != TMK_SPOT_LOST)

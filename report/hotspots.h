@@ -19,7 +19,7 @@ struct tmk_spots tmk_spots_of(struct tmk_spots sorted, int row, enum tmk_spot_ki
 uint64_t tmk_spots_samples(struct tmk_spots spots);
 
 struct tmk_sampling {
-    const char *event; /* NULL if nothing was sampled */
+    const char *event; /* null if nothing was sampled */
     uint64_t samples, lost;
 };
 

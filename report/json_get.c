@@ -23,7 +23,7 @@ bool tmk_json_expect(struct tmk_json_reader *reader, bool condition, const char 
 static json_t *member(json_t *object, const char *key)
 {
     json_t *value = key ? json_object_get(object, key) : object;
-    return json_is_null(value) ? NULL : value;
+    return json_is_null(value) ? nullptr : value;
 }
 
 static const char *type_name(json_type type)
@@ -37,7 +37,7 @@ json_t *tmk_json_get(struct tmk_json_reader *reader, json_t *object, const char 
     json_t *value = member(object, key);
     return value && tmk_json_expect(reader, json_typeof(value) == type, key, type_name(type))
                ? value
-               : NULL;
+               : nullptr;
 }
 
 json_t *tmk_json_need(struct tmk_json_reader *reader, json_t *object, const char *key,
@@ -84,12 +84,12 @@ const char *tmk_json_get_text(struct tmk_json_reader *reader, json_t *object, co
 {
     json_t *value = tmk_json_get(reader, object, key, JSON_STRING);
     if (!value)
-        return NULL;
+        return nullptr;
     reader->text.size = 0;
     tmk_put_original_bytes(&reader->text, json_string_value(value), json_string_length(value));
     tmk_put_char(&reader->text, '\0');
     reader->failed |= reader->text.failed;
-    return reader->text.failed ? NULL : reader->text.bytes;
+    return reader->text.failed ? nullptr : reader->text.bytes;
 }
 
 unsigned tmk_json_get_bits(struct tmk_json_reader *reader, json_t *object, const char *key,

@@ -67,7 +67,7 @@ static json_t *parse(const char *path, const char *bytes, size_t size, const cha
     else
         tmk_fail(error, "%s is damaged: line %d, column %d: %s", path, fault.line, fault.column,
                  fault.text);
-    return NULL;
+    return nullptr;
 }
 
 static struct tmk_json_list *list_named(struct tmk_json_reader *reader, const char *key,
@@ -77,14 +77,14 @@ static struct tmk_json_list *list_named(struct tmk_json_reader *reader, const ch
         if (list->key && !list->start && list->depth == depth && strlen(list->key) == length &&
             !memcmp(key, list->key, length))
             return list;
-    return NULL;
+    return nullptr;
 }
 
 /* Finds where the reader's lists start and end, by their brackets alone. */
 static void find_lists(struct tmk_json_reader *reader)
 {
     const char *bytes = reader->content.bytes;
-    struct tmk_json_list *open = NULL;
+    struct tmk_json_list *open = nullptr;
     size_t word = 0, word_length = 0;
     long depth = 0;
     for (size_t at = 0; at < reader->content.size; at++) {
@@ -101,17 +101,17 @@ static void find_lists(struct tmk_json_reader *reader)
             depth--;
             if (open && open->depth == depth) {
                 open->end = at;
-                open = NULL;
+                open = nullptr;
             }
         }
     }
 }
 
-/* The document with its lists left empty, or NULL. */
+/* The document with its lists left empty, or null. */
 static json_t *parse_outline(struct tmk_json_reader *reader)
 {
     find_lists(reader);
-    struct tmk_buffer outline = {0};
+    struct tmk_buffer outline = {};
     size_t at = 0;
     for (int i = 0, swapped = reader->lists[0].start > reader->lists[1].start; i < TMK_JSON_LISTS;
          i++) {
@@ -123,8 +123,8 @@ static json_t *parse_outline(struct tmk_json_reader *reader)
     }
     tmk_put_bytes(&outline, reader->content.bytes + at, reader->content.size - at);
     json_t *document = outline.size && !outline.failed
-                           ? parse(reader->path, outline.bytes, outline.size, "", NULL)
-                           : NULL;
+                           ? parse(reader->path, outline.bytes, outline.size, "", nullptr)
+                           : nullptr;
     free(outline.bytes);
     return document;
 }
@@ -133,10 +133,10 @@ json_t *tmk_json_next(struct tmk_json_reader *reader, struct tmk_json_list *list
 {
     const char *bytes = reader->content.bytes;
     json_decref(reader->current);
-    reader->current = NULL;
+    reader->current = nullptr;
     if (reader->failed || !skip_blanks(bytes, &list->start, list->end)) {
         reader->item = -1;
-        return NULL;
+        return nullptr;
     }
     json_error_t fault;
     if (reader->item++ < 0 || bytes[list->start++] == ',')
@@ -145,7 +145,7 @@ json_t *tmk_json_next(struct tmk_json_reader *reader, struct tmk_json_list *list
     if (reader->current) {
         list->start += fault.position;
     } else {
-        tmk_json_expect(reader, false, NULL, "an object");
+        tmk_json_expect(reader, false, nullptr, "an object");
         json_decref(parse(reader->path, bytes, reader->content.size, "file", reader->error));
     }
     return reader->current;
@@ -175,7 +175,7 @@ json_t *tmk_json_begin(struct tmk_json_reader *reader, const char *path, const c
     reader->error = error;
     reader->section = "the file";
     reader->item = -1;
-    json_t *document = NULL;
+    json_t *document = nullptr;
     int cause = EINVAL;
     if (!read_file(path, &reader->content)) {
         cause = errno;
@@ -189,7 +189,7 @@ json_t *tmk_json_begin(struct tmk_json_reader *reader, const char *path, const c
         return document;
     tmk_json_end(reader, document);
     errno = cause;
-    return NULL;
+    return nullptr;
 }
 
 bool tmk_json_end(struct tmk_json_reader *reader, json_t *document)

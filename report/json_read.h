@@ -2,7 +2,7 @@
  *
  * A getter that meets the wrong type records the first such error and returns a harmless value, so
  * that callers check once. A member that is absent or null gives the default, unless it is
- * required. With a NULL key, `object` is the value itself. */
+ * required. With a null key, `object` is the value itself. */
 #ifndef TMK_JSON_READ_H
 #define TMK_JSON_READ_H
 
@@ -37,7 +37,7 @@ struct tmk_json_reader {
  */
 json_t *tmk_json_begin(struct tmk_json_reader *reader, const char *path, const char *format,
                        int version, const char *noun, char error[TMK_ERROR_SIZE]);
-/* The next item, valid until the next call, which also sets reader->item; NULL at the end. */
+/* The next item, valid until the next call, which also sets reader->item; null at the end. */
 json_t *tmk_json_next(struct tmk_json_reader *reader, struct tmk_json_list *list);
 /* Frees the document, and returns whether all went well. */
 bool tmk_json_end(struct tmk_json_reader *reader, json_t *document);
@@ -46,7 +46,7 @@ bool tmk_json_end(struct tmk_json_reader *reader, json_t *document);
 bool tmk_json_expect(struct tmk_json_reader *reader, bool condition, const char *key,
                      const char *expected);
 
-/* NULL if it is absent, null or of another type. */
+/* Null if it is absent, null or of another type. */
 json_t *tmk_json_get(struct tmk_json_reader *reader, json_t *object, const char *key,
                      json_type type);
 json_t *tmk_json_need(struct tmk_json_reader *reader, json_t *object, const char *key,

@@ -80,6 +80,6 @@ void tmk_json_bits(struct tmk_buffer *out, const char *key, unsigned bits, const
         return;
     tmk_json_open(out, key, '[');
     for (; bits; bits &= bits - 1)
-        tmk_json_text(out, NULL, names[__builtin_ctz(bits)]);
+        tmk_json_text(out, nullptr, names[__builtin_ctz(bits)]);
     tmk_put_char(out, ']');
 }

@@ -1,7 +1,7 @@
 /* Writes JSON straight into a buffer. Jansson, which reads it, would first build a tree of several
  * allocations per value, inside the measured program and while its ranks wait.
  *
- * `key` is NULL in an array. Commas follow from what the buffer ends with. */
+ * `key` is null in an array. Commas follow from what the buffer ends with. */
 #ifndef TMK_JSON_WRITE_H
 #define TMK_JSON_WRITE_H
 
@@ -15,7 +15,7 @@ void tmk_json_line(struct tmk_buffer *out);
 /* `bracket` is { or [. The caller puts its partner. */
 void tmk_json_open(struct tmk_buffer *out, const char *key, char bracket);
 
-/* NULL and NaN are null. */
+/* A null pointer and NaN are written as null. */
 void tmk_json_text(struct tmk_buffer *out, const char *key, const char *text);
 void tmk_json_exact(struct tmk_buffer *out, const char *key, double value);
 void tmk_json_rounded(struct tmk_buffer *out, const char *key, double value);

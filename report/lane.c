@@ -11,7 +11,7 @@ struct tmk_lane *tmk_lane_add(struct tmk_profile *profile, int rank, int thread,
     node = tmk_own_text(profile, node);
     if (!node || !TMK_RESERVE(profile->lanes, profile->lane_capacity, profile->lane_count + 1)) {
         tmk_lose(profile);
-        return NULL;
+        return nullptr;
     }
     struct tmk_lane *lane = &profile->lanes[profile->lane_count++];
     *lane = (struct tmk_lane){
@@ -160,13 +160,13 @@ bool tmk_profile_record(struct tmk_profile *profile, struct tmk_thread_identity 
     int at = tmk_index_find(&profile->lane_index, thread.number, 0);
     if (at < 0) {
         at = profile->lane_count;
-        if (!tmk_lane_add(profile, 0, TMK_MAX(thread.number, 0), thread.socket, NULL) ||
+        if (!tmk_lane_add(profile, 0, TMK_MAX(thread.number, 0), thread.socket, nullptr) ||
             tmk_index_intern(&profile->lane_index, thread.number, 0, at) < 0)
             return tmk_lose(profile);
     }
     struct tmk_lane *lane = &profile->lanes[at];
     while (TMK_FIGURE_COUNT + lane->column_count < profile->series_count)
-        if (!tmk_lane_add_column(profile, lane, TMK_FIGURE_COUNT + lane->column_count, NULL))
+        if (!tmk_lane_add_column(profile, lane, TMK_FIGURE_COUNT + lane->column_count, nullptr))
             return false;
     return tmk_lane_write(profile, lane, row, tally->calls || tally->ns, tally);
 }

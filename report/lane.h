@@ -4,7 +4,7 @@
 
 #include "report/model.h"
 
-/* Valid until the next is added. NULL when memory runs out. */
+/* Valid until the next is added. Null when memory runs out. */
 struct tmk_lane *tmk_lane_add(struct tmk_profile *profile, int rank, int thread, int socket,
                               const char *node);
 bool tmk_lane_add_column(struct tmk_profile *profile, struct tmk_lane *lane, int series,
@@ -34,7 +34,7 @@ struct tmk_lane_reader {
 struct tmk_lane_reader tmk_lane_open(const struct tmk_lane *lane);
 /* False at the end. Damaged bytes give an early end. */
 bool tmk_lane_next(struct tmk_lane_reader *reader);
-/* The record's values, column by column. With no value, the reason is not NULL. */
+/* The record's values, column by column. With no value, the reason is not null. */
 struct tmk_value tmk_lane_value(struct tmk_lane_reader *reader, size_t column);
 
 /* Copies rows, series and lanes from one profile to another, remembering where each went. */

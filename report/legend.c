@@ -133,7 +133,7 @@ static void put_rank_sentence(struct tmk_buffer *text, const char *before,
 void tmk_tell_warnings(struct tmk_prose *prose, const struct tmk_profile *profile)
 {
     struct tmk_buffer *text = &prose->text;
-    struct tmk_rank_set missing = {0};
+    struct tmk_rank_set missing = {};
     text->failed |= !tmk_ranks_invert(&missing, &profile->present, profile->job_size);
     if (!tmk_is_complete(profile))
         tmk_put(text, "This profile is incomplete.");

@@ -13,7 +13,7 @@ enum { RECORD_FIELDS = 9 };
 const char *tmk_load_text(struct tmk_loader *loader, json_t *object, const char *key)
 {
     const char *text = tmk_json_get_text(&loader->json, object, key);
-    return text ? tmk_own_text(loader->profile, text) : NULL;
+    return text ? tmk_own_text(loader->profile, text) : nullptr;
 }
 
 static void load_texts(struct tmk_loader *loader, json_t *object, const char *key,
@@ -21,7 +21,7 @@ static void load_texts(struct tmk_loader *loader, json_t *object, const char *ke
 {
     json_t *list = tmk_json_get(&loader->json, object, key, JSON_ARRAY);
     for (size_t i = 0; texts && i < json_array_size(list); i++) {
-        const char *text = tmk_load_text(loader, json_array_get(list, i), NULL);
+        const char *text = tmk_load_text(loader, json_array_get(list, i), nullptr);
         if (text)
             tmk_texts_add(loader->profile, texts, 10 * (size_t)TMK_MOST_NOTES, text,
                           TMK_ORDER(0, i));
@@ -33,8 +33,8 @@ static void load_ranks(struct tmk_loader *loader, json_t *job, const char *key,
 {
     json_t *list = tmk_json_get(&loader->json, job, key, JSON_ARRAY);
     for (size_t i = 0; i < json_array_size(list); i++) {
-        uint64_t rank =
-            tmk_json_get_count(&loader->json, json_array_get(list, i), NULL, INT32_MAX, INT32_MAX);
+        uint64_t rank = tmk_json_get_count(&loader->json, json_array_get(list, i), nullptr,
+                                           INT32_MAX, INT32_MAX);
         if (tmk_json_expect(&loader->json,
                             tmk_ranks_can_append(set, rank, rank, loader->profile->job_size), key,
                             "a rising list of the job's ranks") &&
@@ -53,7 +53,7 @@ static void load_job(struct tmk_loader *loader, json_t *job)
     profile->stated_nodes = tmk_json_get_count(json, job, "nodes", INT32_MAX, 1);
     profile->times_mpi = tmk_json_get_bool(json, job, "mpi_timed");
     profile->pair_ns = tmk_json_get_number(json, job, "marker_pair_ns", 0);
-    struct tmk_rank_set missing = {0};
+    struct tmk_rank_set missing = {};
     load_ranks(loader, job, "missing_ranks", &missing);
     load_ranks(loader, job, "unfinished_ranks", &profile->unfinished);
     load_ranks(loader, job, "unmeasured_ranks", &profile->unmeasured);
@@ -71,7 +71,7 @@ static void load_job(struct tmk_loader *loader, json_t *job)
         if (json_object_get(variants, key))
             load_texts(loader, variants, key, tmk_fact_texts(profile, key));
         else
-            tmk_profile_describe(profile, key, tmk_load_text(loader, value, NULL));
+            tmk_profile_describe(profile, key, tmk_load_text(loader, value, nullptr));
     }
 }
 
@@ -105,15 +105,15 @@ static struct tmk_value load_lane_value(struct tmk_loader *loader, json_t *value
     if (!value || json_is_null(value))
         return (struct tmk_value){.reason = ""};
     if (json_is_string(value))
-        return (struct tmk_value){.reason = tmk_load_text(loader, value, NULL)};
+        return (struct tmk_value){.reason = tmk_load_text(loader, value, nullptr)};
     if (!json_is_array(value))
-        return (struct tmk_value){.amount = tmk_json_get_number(json, value, NULL, NAN)};
+        return (struct tmk_value){.amount = tmk_json_get_number(json, value, nullptr, NAN)};
     return (struct tmk_value){
-        .amount = tmk_json_get_number(json, json_array_get(value, 0), NULL, NAN),
-        .marks =
-            tmk_json_get_count(json, json_array_get(value, 1), NULL, (1 << TMK_MARK_COUNT) - 1, 0),
-        .observed = tmk_json_get_number(json, json_array_get(value, 2), NULL, 0),
-        .possible = tmk_json_get_number(json, json_array_get(value, 3), NULL, 0)};
+        .amount = tmk_json_get_number(json, json_array_get(value, 0), nullptr, NAN),
+        .marks = tmk_json_get_count(json, json_array_get(value, 1), nullptr,
+                                    (1 << TMK_MARK_COUNT) - 1, 0),
+        .observed = tmk_json_get_number(json, json_array_get(value, 2), nullptr, 0),
+        .possible = tmk_json_get_number(json, json_array_get(value, 3), nullptr, 0)};
 }
 
 static void load_record(struct tmk_loader *loader, struct tmk_lane *lane, json_t *record,
@@ -122,7 +122,7 @@ static void load_record(struct tmk_loader *loader, struct tmk_lane *lane, json_t
     struct tmk_json_reader *json = &loader->json;
     uint64_t fields[RECORD_FIELDS];
     for (size_t i = 0; i < RECORD_FIELDS; i++)
-        fields[i] = tmk_json_get_count(json, json_array_get(record, i), NULL, INT64_MAX, 0);
+        fields[i] = tmk_json_get_count(json, json_array_get(record, i), nullptr, INT64_MAX, 0);
     if (!tmk_json_expect(json,
                          json_array_size(record) >= RECORD_FIELDS && fields[0] < loader->row_count,
                          "rows", "lists of nine numbers or more, the first a region's"))
@@ -149,16 +149,16 @@ static void load_lane(struct tmk_loader *loader, json_t *part, struct tmk_value 
     size_t known = profile->series_count - TMK_FIGURE_COUNT;
     for (size_t i = 0; lane && i < json_array_size(columns); i++) {
         size_t column =
-            tmk_json_get_count(json, json_array_get(columns, i), NULL, INT32_MAX, known);
+            tmk_json_get_count(json, json_array_get(columns, i), nullptr, INT32_MAX, known);
         if (!tmk_json_expect(json, i < known && column < known, "columns",
                              "a list of column numbers"))
             return;
-        const char *reason = tmk_load_text(loader, json_array_get(reasons, i), NULL);
+        const char *reason = tmk_load_text(loader, json_array_get(reasons, i), nullptr);
         int series = TMK_FIGURE_COUNT + column;
         tmk_lane_add_column(profile, lane, series,
                             !reason   ? tmk_usual_reason(&profile->series[series])
                             : *reason ? reason
-                                      : NULL);
+                                      : nullptr);
     }
     for (size_t i = 0; lane && i < json_array_size(rows) && !json->failed; i++)
         load_record(loader, lane, json_array_get(rows, i), values);
@@ -222,7 +222,7 @@ struct tmk_profile *tmk_profile_load(const char *path, char error[TMK_ERROR_SIZE
     json_t *document = tmk_json_begin(&loader.json, path, "tallymark-profile", TMK_PROFILE_VERSION,
                                       "profile", error);
     if (!document)
-        return NULL;
+        return nullptr;
     struct tmk_profile *profile = loader.profile = tmk_profile_new();
     if (profile)
         load_document(&loader, document);
@@ -237,5 +237,5 @@ struct tmk_profile *tmk_profile_load(const char *path, char error[TMK_ERROR_SIZE
     }
     tmk_profile_free(profile);
     errno = EINVAL;
-    return NULL;
+    return nullptr;
 }

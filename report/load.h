@@ -14,7 +14,7 @@ struct tmk_loader {
     size_t row_count, row_capacity;
 };
 
-/* The profile's copy of a string, or NULL. */
+/* The profile's copy of a string, or null. */
 const char *tmk_load_text(struct tmk_loader *loader, json_t *object, const char *key);
 
 /* load_rows.c: the members "total" and "regions". */

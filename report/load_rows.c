@@ -186,7 +186,7 @@ static int load_path(struct tmk_loader *loader, json_t *region)
     json_t *path = tmk_json_need(json, region, "path", JSON_ARRAY);
     int row = TMK_TOTAL_ROW;
     for (size_t i = 0; row >= 0 && i < json_array_size(path); i++) {
-        const char *name = tmk_json_get_text(json, json_array_get(path, i), NULL);
+        const char *name = tmk_json_get_text(json, json_array_get(path, i), nullptr);
         if (!tmk_json_expect(json, name, "path", "a list of names"))
             return -1;
         row = tmk_profile_row(loader->profile, row, name, json->text.size - 1);

@@ -25,19 +25,9 @@ libreport_la_SOURCES += report/render.h report/grid.h report/grid.c report/table
 tool_sources += report/diff.h report/diff.c report/diff_table.c report/diff_data.c
 
 # The web page. Its files are compiled in, so the command needs nothing beside it.
-page_scripts = report/html/common.js report/html/tree.js report/html/findings.js \
-	report/html/roofline.js report/html/map.js
-page_bytes = report/html/page.inc report/html/style.inc report/html/script.inc
 tool_sources += report/html/html.h report/html/html.c report/html/data.c report/html/map.c
-EXTRA_DIST += report/.clang-format report/html/page.html report/html/page.css $(page_scripts)
-BUILT_SOURCES += $(page_bytes)
-CLEANFILES += $(page_bytes)
-list_bytes = $(MKDIR_P) $(@D) && od -An -v -tu1 $^ | sed 's/[0-9][0-9]*/&,/g' >$@
-report/html/page.inc: report/html/page.html
-	$(AM_V_GEN)$(list_bytes)
-report/html/style.inc: report/html/page.css
-	$(AM_V_GEN)$(list_bytes)
-report/html/script.inc: $(page_scripts)
-	$(AM_V_GEN)$(list_bytes)
+EXTRA_DIST += report/.clang-format report/html/page.html report/html/page.css \
+	report/html/common.js report/html/tree.js report/html/findings.js report/html/roofline.js \
+	report/html/map.js
 
 include $(srcdir)/tests/report/local.mk

@@ -96,7 +96,7 @@ static bool merge_series(struct tmk_transfer *transfer, size_t index)
 {
     struct tmk_profile *into = transfer->into;
     const struct tmk_series *series = &transfer->from->series[index];
-    const char *theirs = NULL, *ours = NULL;
+    const char *theirs = nullptr, *ours = nullptr;
     for (size_t row = 0; row < transfer->from->row_count; row++) {
         const struct tmk_cell *cell = tmk_cell_at(series, row);
         const char *reason = tmk_reason_at(series, row);

@@ -28,7 +28,7 @@ bool tmk_complain(const char *program, const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
-    struct tmk_buffer line = {0};
+    struct tmk_buffer line = {};
     tmk_put_format(&line, "%s: ", program);
     tmk_put_prose(&line, text);
     tmk_put_char(&line, '\n');

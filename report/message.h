@@ -5,10 +5,10 @@
 #include "report/buffer.h"
 #include "report/profile.h"
 
-/* Fills in an error text, unless `error` is NULL. Keeps errno. */
-bool tmk_fail(char error[TMK_ERROR_SIZE], const char *format, ...) TMK_FORMAT_AT(2);
+/* Fills in an error text, unless `error` is null. Keeps errno. */
+TMK_FORMAT_AT(2) bool tmk_fail(char error[TMK_ERROR_SIZE], const char *format, ...);
 
 /* One line on standard error, after `program`. It may safely quote a damaged file. */
-bool tmk_complain(const char *program, const char *format, ...) TMK_FORMAT_AT(2);
+TMK_FORMAT_AT(2) bool tmk_complain(const char *program, const char *format, ...);
 
 #endif

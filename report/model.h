@@ -46,7 +46,7 @@ struct tmk_texts {
     struct tmk_ordered_text {
         const char *text;
         uint64_t order;
-    } * items;
+    } *items;
     size_t count, capacity;
 };
 
@@ -114,7 +114,7 @@ struct tmk_lane {
     struct tmk_lane_column {
         int series;
         const char *reason; /* the first that the lane met */
-    } * columns;
+    } *columns;
     size_t column_count, column_capacity;
     struct tmk_buffer records;
 };
@@ -179,15 +179,15 @@ struct tmk_profile {
 
 /* Returns false, for `return tmk_lose(profile)`. */
 bool tmk_lose(struct tmk_profile *profile);
-/* NULL counts as "". */
+/* Null counts as "". */
 const char *tmk_own_text(struct tmk_profile *profile, const char *text);
-/* For a text from another pool. NULL stays NULL. */
+/* For a text from another pool. Null stays null. */
 const char *tmk_adopt(struct tmk_profile *profile, const char *pooled);
 bool tmk_texts_add(struct tmk_profile *profile, struct tmk_texts *texts, size_t limit,
                    const char *pooled, uint64_t order);
 /* Finds or adds. */
 struct tmk_texts *tmk_fact_texts(struct tmk_profile *profile, const char *key);
-/* The lowest rank's, or NULL. */
+/* The lowest rank's, or null. */
 const char *tmk_fact(const struct tmk_profile *profile, const char *key);
 /* Finds or adds. The description with the lowest order is the one that is kept. */
 int tmk_series_add(struct tmk_profile *profile, const struct tmk_column *column, uint64_t order);
@@ -196,19 +196,19 @@ enum tmk_origin tmk_origin_named(const char *source);
 
 /* merge.c */
 bool tmk_cell_add(struct tmk_profile *profile, int series, int row, const struct tmk_cell *cell);
-/* `reason` is in this profile's pool, or NULL for none. */
+/* `reason` is in this profile's pool, or null for none. */
 bool tmk_reason_add(struct tmk_profile *profile, int series, int row, const char *reason);
 bool tmk_nodes_add(struct tmk_profile *profile, const uint64_t *rising, size_t count);
 
-/* NULL when there is no value, or no reason. */
+/* Null when there is no value, or no reason. */
 static inline const struct tmk_cell *tmk_cell_at(const struct tmk_series *series, size_t row)
 {
-    return row < series->cell_capacity && series->cells[row].ranks ? &series->cells[row] : NULL;
+    return row < series->cell_capacity && series->cells[row].ranks ? &series->cells[row] : nullptr;
 }
 
 static inline const char *tmk_reason_at(const struct tmk_series *series, size_t row)
 {
-    return row < series->reason_capacity ? series->reasons[row] : NULL;
+    return row < series->reason_capacity ? series->reasons[row] : nullptr;
 }
 
 /* Whether a row's values need not be part of its parent's. */

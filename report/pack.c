@@ -79,7 +79,7 @@ static const char *move_text_or_null(struct mover *m, const char *text)
 {
     enum { NO_TEXT, NEW_TEXT, FIRST_NUMBER };
     if (!m->reading) {
-        size_t *number = text ? &m->numbers[tmk_text_number(text)] : NULL;
+        size_t *number = text ? &m->numbers[tmk_text_number(text)] : nullptr;
         tmk_put_varint(&m->out, !number ? NO_TEXT : *number ? *number : NEW_TEXT);
         if (number && !*number) {
             *number = FIRST_NUMBER + m->text_count++;
@@ -89,13 +89,13 @@ static const char *move_text_or_null(struct mover *m, const char *text)
     }
     size_t number = move(m, 0, FIRST_NUMBER + m->text_count - 1), length = 0;
     if (number != NEW_TEXT)
-        return number == NO_TEXT ? NULL : m->texts[number - FIRST_NUMBER];
-    const char *bytes = move_bytes(m, NULL, &length);
-    text = bytes ? tmk_text_pool_add(&m->profile->pool, bytes, length) : NULL;
+        return number == NO_TEXT ? nullptr : m->texts[number - FIRST_NUMBER];
+    const char *bytes = move_bytes(m, nullptr, &length);
+    text = bytes ? tmk_text_pool_add(&m->profile->pool, bytes, length) : nullptr;
     if (text && TMK_RESERVE(m->texts, m->text_capacity, m->text_count + 1))
         return m->texts[m->text_count++] = text;
     require(m, bytes && tmk_lose(m->profile));
-    return NULL;
+    return nullptr;
 }
 
 static const char *move_text(struct mover *m, const char *text)
@@ -109,7 +109,7 @@ static void move_texts(struct mover *m, struct tmk_texts *texts)
 {
     size_t count = move(m, texts->count, 10 * TMK_MOST_NOTES);
     for (size_t i = 0; i < count && sound(m); i++) {
-        struct tmk_ordered_text item = m->reading ? (struct tmk_ordered_text){0} : texts->items[i];
+        struct tmk_ordered_text item = m->reading ? (struct tmk_ordered_text){} : texts->items[i];
         item.text = move_text(m, item.text);
         MOVE(m, item.order, UINT64_MAX);
         if (m->reading)
@@ -120,7 +120,7 @@ static void move_texts(struct mover *m, struct tmk_texts *texts)
 static void move_ranks(struct mover *m, struct tmk_rank_set *set)
 {
     for (size_t i = 0, count = move_count(m, set->count); i < count && sound(m); i++) {
-        struct tmk_rank_range range = m->reading ? (struct tmk_rank_range){0} : set->ranges[i];
+        struct tmk_rank_range range = m->reading ? (struct tmk_rank_range){} : set->ranges[i];
         MOVE(m, range.first, INT_MAX);
         MOVE(m, range.last, INT_MAX);
         if (m->reading &&
@@ -180,7 +180,7 @@ static void move_job(struct mover *m)
     move_nodes(m);
     move_texts(m, &profile->notes);
     for (size_t i = 0, count = move(m, profile->fact_count, 1000); i < count && sound(m); i++) {
-        const char *key = move_text(m, m->reading ? NULL : profile->facts[i].key);
+        const char *key = move_text(m, m->reading ? nullptr : profile->facts[i].key);
         struct tmk_texts *texts =
             m->reading ? tmk_fact_texts(profile, key) : &profile->facts[i].texts;
         if (require(m, texts) && texts)
@@ -228,7 +228,7 @@ static void move_rows(struct mover *m)
     move_totals(m, &profile->rows[TMK_TOTAL_ROW].totals);
     for (size_t i = 1; i < count && sound(m); i++) {
         int parent = move(m, m->reading ? 0 : profile->rows[i].parent, i - 1);
-        const char *name = move_text(m, m->reading ? NULL : profile->rows[i].name);
+        const char *name = move_text(m, m->reading ? nullptr : profile->rows[i].name);
         if (m->reading &&
             !require(m, tmk_profile_row(profile, parent, name, tmk_text_length(name)) == (int)i))
             return;
@@ -239,8 +239,9 @@ static void move_rows(struct mover *m)
 
 static void move_cell(struct mover *m, int series, int row)
 {
-    const struct tmk_cell *old = m->reading ? NULL : tmk_cell_at(&m->profile->series[series], row);
-    struct tmk_cell cell = old ? *old : (struct tmk_cell){0};
+    const struct tmk_cell *old =
+        m->reading ? nullptr : tmk_cell_at(&m->profile->series[series], row);
+    struct tmk_cell cell = old ? *old : (struct tmk_cell){};
     MOVE(m, cell.ranks, m->profile->job_size);
     if (!cell.ranks)
         return;
@@ -256,7 +257,7 @@ static void move_cell(struct mover *m, int series, int row)
 
 static bool move_description(struct mover *m, size_t index)
 {
-    struct tmk_series series = m->reading ? (struct tmk_series){0} : m->profile->series[index];
+    struct tmk_series series = m->reading ? (struct tmk_series){} : m->profile->series[index];
     const char **texts[] = {&series.name,        &series.source,    &series.unit,
                             &series.description, &series.numerator, &series.denominator};
     for (size_t i = 0; i < TMK_COUNT_OF(texts); i++)
@@ -278,10 +279,10 @@ static void move_series(struct mover *m)
         if (i >= TMK_FIGURE_COUNT && !move_description(m, i))
             return;
         const struct tmk_series *series = &profile->series[i];
-        if (move(m, series->cells != NULL, 1))
+        if (move(m, series->cells != nullptr, 1))
             for (size_t row = 0; row < profile->row_count && sound(m); row++)
                 move_cell(m, i, row);
-        if (move(m, series->reasons != NULL, 1))
+        if (move(m, series->reasons != nullptr, 1))
             for (size_t row = 0; row < profile->row_count && sound(m); row++) {
                 const char *reason = move_text_or_null(m, tmk_reason_at(series, row));
                 if (m->reading)
@@ -295,7 +296,7 @@ static void move_lane(struct mover *m, struct tmk_lane *lane)
     struct tmk_profile *profile = m->profile;
     size_t count = move(m, lane->column_count, profile->series_count);
     for (size_t i = 0; i < count && sound(m); i++) {
-        struct tmk_lane_column column = m->reading ? (struct tmk_lane_column){0} : lane->columns[i];
+        struct tmk_lane_column column = m->reading ? (struct tmk_lane_column){} : lane->columns[i];
         MOVE(m, column.series, profile->series_count - 1);
         column.reason = move_text_or_null(m, column.reason);
         if (m->reading && require(m, column.series >= TMK_FIGURE_COUNT))
@@ -319,7 +320,7 @@ static void move_lanes(struct mover *m)
 {
     struct tmk_profile *profile = m->profile;
     for (size_t i = 0, count = move_count(m, profile->lane_count); i < count && sound(m); i++) {
-        struct tmk_lane *lane = m->reading ? &(struct tmk_lane){0} : &profile->lanes[i];
+        struct tmk_lane *lane = m->reading ? &(struct tmk_lane){} : &profile->lanes[i];
         int rank = move(m, lane->rank, TMK_MAX(profile->job_size, 1) - 1);
         int thread = move_optional(m, lane->thread), socket = move_optional(m, lane->socket);
         const char *node = move_text(m, lane->node);
@@ -334,7 +335,7 @@ static void move_spots(struct mover *m)
 {
     struct tmk_profile *profile = m->profile;
     for (size_t i = 0, count = move_count(m, profile->spot_count); i < count && sound(m); i++) {
-        struct tmk_spot spot = m->reading ? (struct tmk_spot){0} : profile->spots[i];
+        struct tmk_spot spot = m->reading ? (struct tmk_spot){} : profile->spots[i];
         MOVE(m, spot.row, profile->row_count - 1);
         MOVE(m, spot.kind, TMK_SPOT_KIND_COUNT - 1);
         spot.name = move_text(m, spot.name);
@@ -360,7 +361,7 @@ void *tmk_profile_pack(const struct tmk_profile *profile, size_t *size)
     struct mover m = {.profile = (struct tmk_profile *)profile,
                       .numbers = calloc(profile->pool.count, sizeof *m.numbers)};
     if (!m.numbers)
-        return NULL;
+        return nullptr;
     tmk_put_bytes(&m.out, magic, sizeof magic);
     tmk_put_varint(&m.out, PACK_VERSION);
     move_profile(&m);
@@ -369,7 +370,7 @@ void *tmk_profile_pack(const struct tmk_profile *profile, size_t *size)
     if (sound(&m))
         return m.out.bytes;
     free(m.out.bytes);
-    return NULL;
+    return nullptr;
 }
 
 static const char *unpack(struct mover *m)
@@ -383,7 +384,7 @@ static const char *unpack(struct mover *m)
         move_profile(m);
     if (!m->profile || (!sound(m) && m->profile->lossy))
         return "there is not enough memory to unpack the profile";
-    return sound(m) && !m->in.left ? NULL : "the packed profile is damaged or cut short";
+    return sound(m) && !m->in.left ? nullptr : "the packed profile is damaged or cut short";
 }
 
 struct tmk_profile *tmk_profile_unpack(const void *bytes, size_t size, char error[TMK_ERROR_SIZE])
@@ -396,5 +397,5 @@ struct tmk_profile *tmk_profile_unpack(const void *bytes, size_t size, char erro
     if (error)
         snprintf(error, TMK_ERROR_SIZE, "%s", trouble);
     tmk_profile_free(m.profile);
-    return NULL;
+    return nullptr;
 }

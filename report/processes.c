@@ -67,7 +67,7 @@ struct tmk_value tmk_value_at(const struct tmk_profile *rank, size_t series, siz
     bool partial = cell->threads < rank->rows[row].totals.threads;
     return (struct tmk_value){tmk_sum_value(cell->amount), tmk_sum_value(cell->observed),
                               tmk_sum_value(cell->possible),
-                              cell->marks | (partial ? TMK_MARK_INCOMPLETE : 0), NULL};
+                              cell->marks | (partial ? TMK_MARK_INCOMPLETE : 0), nullptr};
 }
 
 struct tmk_value tmk_profile_total(const struct tmk_profile *profile, const char *name,

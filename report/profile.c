@@ -30,7 +30,7 @@ const char *tmk_own_text(struct tmk_profile *profile, const char *text)
 
 const char *tmk_adopt(struct tmk_profile *profile, const char *pooled)
 {
-    return pooled ? pool_bytes(profile, pooled, tmk_text_length(pooled)) : NULL;
+    return pooled ? pool_bytes(profile, pooled, tmk_text_length(pooled)) : nullptr;
 }
 
 static int add_row(struct tmk_profile *profile, int parent, const char *name, size_t length)
@@ -162,7 +162,7 @@ struct tmk_texts *tmk_fact_texts(struct tmk_profile *profile, const char *key)
     key = tmk_own_text(profile, key);
     if (!key || !TMK_RESERVE(profile->facts, profile->fact_capacity, profile->fact_count + 1)) {
         tmk_lose(profile);
-        return NULL;
+        return nullptr;
     }
     struct tmk_fact *fact = profile->facts, *end = fact + profile->fact_count;
     while (fact < end && strcmp(fact->key, key) < 0)
@@ -180,7 +180,7 @@ const char *tmk_fact(const struct tmk_profile *profile, const char *key)
     for (size_t i = 0; i < profile->fact_count; i++)
         if (!strcmp(profile->facts[i].key, key) && profile->facts[i].texts.count)
             return profile->facts[i].texts.items[0].text;
-    return NULL;
+    return nullptr;
 }
 
 bool tmk_profile_describe(struct tmk_profile *profile, const char *key, const char *text)
@@ -202,7 +202,7 @@ struct tmk_profile *tmk_profile_new(void)
         append_series(profile, &bytes, 0) == TMK_BYTES)
         return profile;
     tmk_profile_free(profile);
-    return NULL;
+    return nullptr;
 }
 
 void tmk_profile_free(struct tmk_profile *profile)

@@ -1,12 +1,11 @@
 /* The profile as data. A process records each thread's rows, closes itself as a rank, and is then
  * merged with other ranks. The merge keeps only sums, minima and maxima, so its order is free.
  *
- * Nothing here exits or prints on its own. When memory runs out, functions return NULL, -1 or
+ * Nothing here exits or prints on its own. When memory runs out, functions return null, -1 or
  * false, and the profile stays usable. Strings are copied. */
 #ifndef TMK_PROFILE_H
 #define TMK_PROFILE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -45,7 +44,7 @@ struct tmk_value {
     double amount;
     double observed, possible; /* coverage, as two sums; zero when not applicable */
     unsigned marks;
-    const char *reason; /* if not NULL there is no amount: why, and the remedy; or "" */
+    const char *reason; /* if not null there is no amount: why, and the remedy; or "" */
 };
 
 /* One thread's totals for one row, children included. */
@@ -54,7 +53,7 @@ struct tmk_tally {
     uint64_t overhead_ns; /* the cost of the markers that ran within it */
     uint64_t mpi_ns, mpi_calls, mpi_bytes;
     unsigned flags;
-    const struct tmk_value *values; /* one for each column added so far, or NULL for none */
+    const struct tmk_value *values; /* one for each column added so far, or null for none */
 };
 
 struct tmk_thread_identity {
@@ -90,7 +89,7 @@ bool tmk_profile_note(struct tmk_profile *profile, const char *text);
 /* A fact about the job: command, date, cpu, topology, kernel, events, job_id, version. */
 bool tmk_profile_describe(struct tmk_profile *profile, const char *key, const char *text);
 
-/* Samples taken at one site while a row was the innermost open region. What is not known is NULL.
+/* Samples taken at one site while a row was the innermost open region. What is not known is null.
  */
 struct tmk_samples {
     const char *event;    /* what was sampled: "cpu-clock", "memory" */

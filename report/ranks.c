@@ -20,7 +20,7 @@ bool tmk_ranks_unite(struct tmk_rank_set *into, const struct tmk_rank_set *from)
 {
     if (!from->count)
         return true;
-    struct tmk_rank_set both = {0};
+    struct tmk_rank_set both = {};
     for (size_t i = 0, j = 0; i < into->count || j < from->count;) {
         bool ours =
             j == from->count || (i < into->count && into->ranges[i].first < from->ranges[j].first);

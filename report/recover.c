@@ -41,7 +41,7 @@ static void merge_file(void *context, const char *path, const struct tmk_checkpo
     if (name->kind != TMK_CHECKPOINT_DATA || name->job != recovery->job.job)
         return;
     struct tmk_checkpoint_header header;
-    struct tmk_profile *node = NULL;
+    struct tmk_profile *node = nullptr;
     char cause[TMK_ERROR_SIZE] = "its ranks are in another checkpoint too, or memory ran out";
     bool read = tmk_checkpoint_read(path, &header, &node, cause);
     if (read && !same_job(&header, &recovery->job)) {
@@ -61,7 +61,7 @@ static void merge_file(void *context, const char *path, const struct tmk_checkpo
 static bool recover(struct recovery *recovery, const char *checkpoint, char error[TMK_ERROR_SIZE])
 {
     char folder[PATH_MAX], note[NOTE_SIZE];
-    if (!tmk_checkpoint_read(checkpoint, &recovery->job, NULL, note)) {
+    if (!tmk_checkpoint_read(checkpoint, &recovery->job, nullptr, note)) {
         describe_fault(error, checkpoint, note);
         return false;
     }
@@ -89,15 +89,15 @@ static bool recover(struct recovery *recovery, const char *checkpoint, char erro
 
 struct tmk_profile *tmk_profile_recover(const char *checkpoint, char error[TMK_ERROR_SIZE])
 {
-    struct recovery recovery = {0};
-    return recover(&recovery, checkpoint, error) ? recovery.profile : NULL;
+    struct recovery recovery = {};
+    return recover(&recovery, checkpoint, error) ? recovery.profile : nullptr;
 }
 
 static struct tmk_profile *recover_and_say_so(const char *checkpoint, char error[TMK_ERROR_SIZE])
 {
-    struct recovery recovery = {0};
+    struct recovery recovery = {};
     if (!recover(&recovery, checkpoint, error))
-        return NULL;
+        return nullptr;
     char date[64] = "an unknown time", spread[96] = "", note[NOTE_SIZE];
     struct tm fields;
     if (gmtime_r(&(time_t){(time_t)(recovery.latest_ns / SECOND_NS)}, &fields))
@@ -133,7 +133,7 @@ static void consider_file(void *context, const char *path, const struct tmk_chec
     char ignored[TMK_ERROR_SIZE];
     if (name->kind != TMK_CHECKPOINT_DATA)
         return;
-    uint64_t started = tmk_checkpoint_read(path, &header, NULL, ignored) ? header.started_ns : 0;
+    uint64_t started = tmk_checkpoint_read(path, &header, nullptr, ignored) ? header.started_ns : 0;
     if (started >= search->started_ns) {
         search->started_ns = started;
         snprintf(search->path, sizeof search->path, "%s", path);
@@ -161,7 +161,7 @@ static void suggest_killed_jobs(const char *path, char error[TMK_ERROR_SIZE])
     snprintf(pattern + used, sizeof pattern - used, "%s*" TMK_CHECKPOINT_SUFFIX,
              length && path[length - 1] != '/' ? "/" : "");
     glob_t found;
-    if (glob(pattern, GLOB_ONLYDIR, NULL, &found))
+    if (glob(pattern, GLOB_ONLYDIR, nullptr, &found))
         return;
     const char *latest = found.gl_pathv[0];
     for (size_t i = 1; i < found.gl_pathc; i++)
@@ -181,7 +181,7 @@ struct tmk_profile *tmk_profile_open(const char *path, char error[TMK_ERROR_SIZE
     if (tmk_checkpoint_parse_name(slash ? slash + 1 : path, &name))
         return recover_and_say_so(path, error);
 
-    struct search search = {0};
+    struct search search = {};
     tmk_checkpoint_visit(path, consider_file, &search);
     if (*search.path)
         return recover_and_say_so(search.path, error);

@@ -8,7 +8,7 @@
  * last. `path` may also be a folder of checkpoints, or one file in it, which chooses its job. */
 struct tmk_profile *tmk_profile_open(const char *path, char error[TMK_ERROR_SIZE]);
 
-/* Merges the checkpoints of the job that wrote this one. NULL if none of them can be read. */
+/* Merges the checkpoints of the job that wrote this one. Null if none of them can be read. */
 struct tmk_profile *tmk_profile_recover(const char *checkpoint, char error[TMK_ERROR_SIZE]);
 
 #endif

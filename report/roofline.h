@@ -8,7 +8,7 @@ enum tmk_bound { TMK_BOUND_UNKNOWN, TMK_BOUND_MEMORY, TMK_BOUND_COMPUTE, TMK_BOU
 extern const char *const tmk_bound_names[];
 
 /* Ceilings are measurements too, so a kernel can pass one by a little. */
-#define TMK_CEILING_LEEWAY 1.15
+constexpr double TMK_CEILING_LEEWAY = 1.15;
 
 struct tmk_verdict {
     enum tmk_bound bound;

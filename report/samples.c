@@ -27,7 +27,7 @@ bool tmk_profile_add_samples(struct tmk_profile *profile, int row,
 {
     if (row < 0 || (size_t)row >= profile->row_count)
         return false;
-    struct tmk_buffer line = {0};
+    struct tmk_buffer line = {};
     if (samples->file) {
         tmk_put_format(&line, "%s:%u", samples->file, samples->line);
         tmk_put_char(&line, '\0');

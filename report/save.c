@@ -17,7 +17,7 @@ static void put_ranks(struct tmk_buffer *out, const char *key, const struct tmk_
     tmk_json_open(out, key, '[');
     for (size_t i = 0; i < set->count; i++)
         for (int rank = set->ranges[i].first; rank <= set->ranges[i].last; rank++)
-            tmk_json_integer(out, NULL, rank);
+            tmk_json_integer(out, nullptr, rank);
     tmk_put_char(out, ']');
 }
 
@@ -25,13 +25,13 @@ static void put_texts(struct tmk_buffer *out, const char *key, const struct tmk_
 {
     tmk_json_open(out, key, '[');
     for (size_t i = 0; i < texts->count; i++)
-        tmk_json_text(out, NULL, texts->items[i].text);
+        tmk_json_text(out, nullptr, texts->items[i].text);
     tmk_put_char(out, ']');
 }
 
 static void put_job(struct tmk_buffer *out, const struct tmk_profile *profile)
 {
-    struct tmk_rank_set missing = {0};
+    struct tmk_rank_set missing = {};
     out->failed |= !tmk_ranks_invert(&missing, &profile->present, profile->job_size);
     tmk_json_line(out);
     tmk_json_open(out, "job", '{');
@@ -59,7 +59,7 @@ static void put_job(struct tmk_buffer *out, const struct tmk_profile *profile)
 static void put_column(struct tmk_buffer *out, const struct tmk_series *series)
 {
     tmk_json_line(out);
-    tmk_json_open(out, NULL, '{');
+    tmk_json_open(out, nullptr, '{');
     tmk_json_text(out, "name", series->name);
     tmk_json_text(out, "source", series->source);
     tmk_json_text(out, "unit", series->unit);
@@ -106,15 +106,15 @@ static void put_background(struct tmk_buffer *out, const struct tmk_view *view)
 static void put_lane_value(struct tmk_buffer *out, struct tmk_value value)
 {
     if (value.reason) {
-        tmk_json_text(out, NULL, value.reason);
+        tmk_json_text(out, nullptr, value.reason);
     } else if (value.marks || value.possible > 0) {
-        tmk_json_open(out, NULL, '[');
+        tmk_json_open(out, nullptr, '[');
         const double fields[] = {value.amount, value.marks, value.observed, value.possible};
         for (size_t i = 0; i < (value.possible > 0 ? 4 : 2); i++)
-            tmk_json_exact(out, NULL, fields[i]);
+            tmk_json_exact(out, nullptr, fields[i]);
         tmk_put_char(out, ']');
     } else {
-        tmk_json_exact(out, NULL, value.amount);
+        tmk_json_exact(out, nullptr, value.amount);
     }
 }
 
@@ -131,9 +131,9 @@ static void put_record(struct tmk_buffer *out, const struct tmk_view *view,
                                tally->mpi_calls,
                                tally->mpi_bytes,
                                tally->flags};
-    tmk_json_open(out, NULL, '[');
+    tmk_json_open(out, nullptr, '[');
     for (size_t i = 0; i < TMK_COUNT_OF(fields); i++)
-        tmk_json_integer(out, NULL, fields[i]);
+        tmk_json_integer(out, nullptr, fields[i]);
     /* A value that only has the lane's usual reason is null, and left out at the end. */
     for (size_t i = 0, nulls = 0; i < reader->lane->column_count; i++) {
         struct tmk_value value = tmk_lane_value(reader, i);
@@ -142,7 +142,7 @@ static void put_record(struct tmk_buffer *out, const struct tmk_view *view,
             continue;
         }
         for (; nulls; nulls--)
-            tmk_json_text(out, NULL, NULL);
+            tmk_json_text(out, nullptr, nullptr);
         put_lane_value(out, value);
     }
     tmk_put_char(out, ']');
@@ -151,7 +151,7 @@ static void put_record(struct tmk_buffer *out, const struct tmk_view *view,
 static void put_identity(struct tmk_buffer *out, const struct tmk_part *part)
 {
     tmk_json_line(out);
-    tmk_json_open(out, NULL, '{');
+    tmk_json_open(out, nullptr, '{');
     tmk_json_text(out, "node", part->node);
     tmk_json_optional(out, "socket", part->socket);
     tmk_json_optional(out, "rank", part->rank);
@@ -165,13 +165,13 @@ static void put_lane(struct tmk_buffer *out, const struct tmk_view *view, const 
         out, &(struct tmk_part){TMK_BY_THREAD, lane->node, lane->rank, lane->thread, lane->socket});
     tmk_json_open(out, "columns", '[');
     for (size_t i = 0; i < lane->column_count; i++)
-        tmk_json_integer(out, NULL, column_places[lane->columns[i].series]);
+        tmk_json_integer(out, nullptr, column_places[lane->columns[i].series]);
     tmk_put_char(out, ']');
     tmk_json_open(out, "reasons", '[');
     for (size_t i = 0; i < lane->column_count; i++) {
         const struct tmk_lane_column *column = &lane->columns[i];
         bool usual = column->reason == tmk_usual_reason(&view->profile->series[column->series]);
-        tmk_json_text(out, NULL, usual ? NULL : column->reason ? column->reason : "");
+        tmk_json_text(out, nullptr, usual ? nullptr : column->reason ? column->reason : "");
     }
     tmk_put_char(out, ']');
     tmk_json_open(out, "rows", '[');
@@ -256,7 +256,7 @@ void tmk_render_json(struct tmk_buffer *out, const struct tmk_profile *profile,
 bool tmk_profile_save(const struct tmk_profile *profile, const char *path, bool replace,
                       char error[TMK_ERROR_SIZE])
 {
-    struct tmk_buffer json = {0};
+    struct tmk_buffer json = {};
     tmk_render_json(&json, profile, &(struct tmk_layout){.by = TMK_BY_JOB});
     bool saved = tmk_write_file(path, &json, replace, error);
     int cause = errno;

@@ -19,7 +19,7 @@ struct saver {
 
 const char *tmk_usual_reason(const struct tmk_series *series)
 {
-    return tmk_cell_at(series, TMK_TOTAL_ROW) ? NULL : tmk_reason_at(series, TMK_TOTAL_ROW);
+    return tmk_cell_at(series, TMK_TOTAL_ROW) ? nullptr : tmk_reason_at(series, TMK_TOTAL_ROW);
 }
 
 void tmk_save_path(struct tmk_buffer *out, const struct tmk_view *view, int row, int *scratch)
@@ -28,7 +28,7 @@ void tmk_save_path(struct tmk_buffer *out, const struct tmk_view *view, int row,
     tmk_row_path(view, row, scratch);
     for (int i = 0; i < view->places[row].depth; i++) {
         const char *name = view->profile->rows[scratch[i]].name;
-        tmk_json_key(out, NULL);
+        tmk_json_key(out, nullptr);
         tmk_put_json_text(out, name, tmk_text_length(name));
     }
     tmk_put_char(out, ']');
@@ -136,7 +136,7 @@ static void put_sources(const struct saver *s, int leader, int row)
         if (!opened)
             tmk_json_open(s->out, "sources", '{');
         opened = true;
-        open_value(s, s->view->profile->series[index].source, index, row, NULL);
+        open_value(s, s->view->profile->series[index].source, index, row, nullptr);
         tmk_put_char(s->out, '}');
     }
     tmk_put_repeated(s->out, '}', opened);
@@ -144,7 +144,7 @@ static void put_sources(const struct saver *s, int leader, int row)
 
 static void put_figure(const struct saver *s, int figure, int row)
 {
-    open_value(s, s->view->profile->series[figure].name, figure, row, NULL);
+    open_value(s, s->view->profile->series[figure].name, figure, row, nullptr);
     struct tmk_reading rate = tmk_rate(s->view, figure, row);
     if (!isnan(rate.value))
         tmk_json_rounded(s->out, "per_second", rate.value);
@@ -171,7 +171,7 @@ static void put_columns(const struct saver *s, int row, bool events)
         if (s->leaders[index] != index || tmk_is_event(series) != events ||
             !(events || has_news(s, index, row)))
             continue;
-        open_value(s, series->name, index, row, events ? NULL : series->source);
+        open_value(s, series->name, index, row, events ? nullptr : series->source);
         put_sources(s, index, row);
         tmk_put_char(s->out, '}');
     }
@@ -203,7 +203,7 @@ static void put_spots(struct tmk_buffer *out, struct tmk_spots spots, uint64_t s
 {
     for (size_t i = 0; i < TMK_MIN(spots.count, MOST_SAVED_SPOTS); i++) {
         const struct tmk_spot *spot = &spots.items[i];
-        tmk_json_open(out, NULL, '{');
+        tmk_json_open(out, nullptr, '{');
         tmk_json_text(out, "name", spot->name);
         tmk_json_integer(out, "samples", spot->samples);
         tmk_json_rounded(out, "share", (double)spot->samples / samples);
@@ -286,7 +286,7 @@ void tmk_save_rows(struct tmk_buffer *out, const struct tmk_view *view)
         tmk_json_line(out);
         tmk_json_open(out, "regions", '[');
         for (size_t i = 1; i < view->row_count && !out->failed; i++)
-            put_row(&s, NULL, view->rows[i]);
+            put_row(&s, nullptr, view->rows[i]);
         tmk_put_char(out, ']');
     } else {
         out->failed = true;

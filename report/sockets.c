@@ -15,13 +15,13 @@ int tmk_next_metered_socket(const struct tmk_profile *profile, int after)
     return next;
 }
 
-/* Whether `series` is metered by socket; if so, *own is this socket's series, or NULL. */
+/* Whether `series` is metered by socket; if so, *own is this socket's series, or null. */
 static bool find_meter(const struct tmk_profile *node, const struct tmk_series *series, int socket,
                        const struct tmk_series **own)
 {
     size_t length = strlen(series->name);
     bool metered = false;
-    *own = NULL;
+    *own = nullptr;
     for (size_t i = TMK_FIGURE_COUNT; i < node->series_count; i++) {
         const struct tmk_series *other = &node->series[i];
         if (tmk_socket_of(other) < 0 || strrchr(other->name, '@') != other->name + length ||
@@ -39,7 +39,7 @@ static int timed_row(struct tmk_transfer *transfer, int node_row)
 {
     int row = tmk_transfer_row(transfer, node_row);
     const struct tmk_totals *whole = &transfer->from->rows[node_row].totals;
-    struct tmk_totals *totals = row < 0 ? NULL : &transfer->into->rows[row].totals;
+    struct tmk_totals *totals = row < 0 ? nullptr : &transfer->into->rows[row].totals;
     if (totals && !totals->ranks)
         *totals = (struct tmk_totals){
             .ranks = whole->ranks, .time = whole->time, .slowest.rank = -1, .busiest.rank = -1};
@@ -52,7 +52,7 @@ static bool replace_values(struct tmk_transfer *transfer, int series,
     struct tmk_profile *part = transfer->into;
     struct tmk_series *target = &part->series[series];
     free(target->cells);
-    target->cells = NULL;
+    target->cells = nullptr;
     target->cell_capacity = 0;
     for (size_t at = 0; meter && at < transfer->from->row_count; at++) {
         const struct tmk_cell *cell = tmk_cell_at(meter, at);

@@ -87,7 +87,7 @@ int tmk_index_intern(struct tmk_index *index, uint64_t first, uint64_t second, i
 
 int tmk_index_find(const struct tmk_index *index, uint64_t first, uint64_t second)
 {
-    const struct tmk_index_slot *slot = index->count ? slot_for(index, first, second) : NULL;
+    const struct tmk_index_slot *slot = index->count ? slot_for(index, first, second) : nullptr;
     return slot && slot->used ? slot->number : -1;
 }
 
@@ -129,7 +129,7 @@ const char *tmk_text_pool_add(struct tmk_text_pool *pool, const char *bytes, siz
     if (!copy || !TMK_RESERVE(pool->texts, pool->capacity, pool->count + 1) ||
         tmk_index_intern(&pool->index, hash, attempt, pool->count) < 0) {
         free(copy);
-        return NULL;
+        return nullptr;
     }
     *copy = (struct pooled){length, pool->count};
     if (length)

@@ -2,7 +2,6 @@
 #ifndef TMK_REPORT_STORE_H
 #define TMK_REPORT_STORE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,7 +15,7 @@ bool tmk_grow(void *array_pointer, size_t *capacity, size_t count, size_t item_s
 #define TMK_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TMK_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* qsort, for an array that may be empty and NULL. */
+/* qsort, for an array that may be empty and null. */
 void tmk_sort(void *items, size_t count, size_t item_size,
               int (*compare)(const void *, const void *));
 
@@ -41,7 +40,7 @@ struct tmk_text_pool {
     size_t count, capacity;
 };
 
-/* The pool's copy, which is terminated and may hold zero bytes too. NULL when memory runs out. */
+/* The pool's copy, which is terminated and may hold zero bytes too. Null when memory runs out. */
 const char *tmk_text_pool_add(struct tmk_text_pool *pool, const char *bytes, size_t length);
 void tmk_text_pool_free(struct tmk_text_pool *pool);
 

@@ -4,11 +4,11 @@
 #define TMK_REPORT_SUM_H
 
 #include <math.h>
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stdint.h>
 
-#define TMK_BILLION INT64_C(1000000000)
-#define TMK_SUM_CARRY (TMK_BILLION * TMK_BILLION)
+constexpr int64_t TMK_BILLION = 1'000'000'000;
+constexpr int64_t TMK_SUM_CARRY = TMK_BILLION * TMK_BILLION;
 
 struct tmk_sum {
     int64_t billions;
@@ -38,8 +38,8 @@ static inline void tmk_sum_add(struct tmk_sum *sum, struct tmk_sum more)
     sum->billionths += more.billionths;
     int carry = sum->billionths >= TMK_SUM_CARRY;
     sum->billionths -= carry * TMK_SUM_CARRY;
-    if (__builtin_add_overflow(sum->billions, more.billions, &sum->billions) ||
-        __builtin_add_overflow(sum->billions, carry, &sum->billions))
+    if (ckd_add(&sum->billions, sum->billions, more.billions) ||
+        ckd_add(&sum->billions, sum->billions, carry))
         *sum = (struct tmk_sum){more.billions < 0 ? INT64_MIN : INT64_MAX, 0};
 }
 

@@ -56,7 +56,7 @@ static void put_tables(struct report *report, const struct tmk_view *view, int *
     static void (*const fillers[])(struct tmk_report_table *) = {
         tmk_table_overview, tmk_table_ranks, tmk_table_metrics};
     size_t count = tmk_slowest_rows(view, report->layout->most_rows, rows);
-    struct tmk_timing *timings = count ? calloc(count, sizeof *timings) : NULL;
+    struct tmk_timing *timings = count ? calloc(count, sizeof *timings) : nullptr;
     if (!timings) {
         report->out->failed = true;
         return;
@@ -66,7 +66,7 @@ static void put_tables(struct report *report, const struct tmk_view *view, int *
     struct tmk_report_table table = {
         view, rows, timings, count, report->layout->all, &report->legend, {0}};
     for (size_t i = 0; i < TMK_COUNT_OF(fillers); i++) {
-        table.grid = (struct tmk_grid){0};
+        table.grid = (struct tmk_grid){};
         fillers[i](&table);
         tmk_grid_finish(&table.grid, report->out, report->layout->width);
     }
@@ -99,7 +99,7 @@ static bool put_part(void *context, const struct tmk_part *part, const struct tm
 {
     struct report *report = context;
     struct tmk_view view;
-    int *rows = tmk_view_open(&view, profile) ? calloc(view.row_count, sizeof *rows) : NULL;
+    int *rows = tmk_view_open(&view, profile) ? calloc(view.row_count, sizeof *rows) : nullptr;
     bool ready = rows;
     if (part->by != TMK_BY_JOB)
         put_part_heading(report->out, part);
@@ -151,7 +151,7 @@ void tmk_render_table(struct tmk_buffer *out, const struct tmk_profile *profile,
 
 bool tmk_profile_print(const struct tmk_profile *profile, FILE *out)
 {
-    struct tmk_buffer text = {0};
+    struct tmk_buffer text = {};
     tmk_render_table(&text, profile,
                      &(struct tmk_layout){TMK_BY_JOB, TMK_TABLE_WIDTH, ROWS_IN_JOB_LOG, false});
     bool printed = !text.failed && tmk_write_stream(out, &text);

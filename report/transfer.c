@@ -57,7 +57,7 @@ struct tmk_lane *tmk_transfer_empty_lane(struct tmk_transfer *transfer, const st
     for (size_t i = 0; copy && i < lane->column_count; i++)
         if (!tmk_lane_add_column(into, copy, transfer->series[lane->columns[i].series],
                                  tmk_adopt(into, lane->columns[i].reason)))
-            return NULL;
+            return nullptr;
     return copy;
 }
 

@@ -196,9 +196,9 @@ bool tmk_is_figure_source(const struct tmk_profile *profile, const struct tmk_se
 
 int tmk_socket_of(const struct tmk_series *series)
 {
-    const char *at = series->origin == TMK_UNCORE ? strrchr(series->name, '@') : NULL;
+    const char *at = series->origin == TMK_UNCORE ? strrchr(series->name, '@') : nullptr;
     size_t digits = at ? strspn(at + 1, "0123456789") : 0;
-    return digits && digits < 9 && !at[1 + digits] ? (int)strtol(at + 1, NULL, 10) : -1;
+    return digits && digits < 9 && !at[1 + digits] ? (int)strtol(at + 1, nullptr, 10) : -1;
 }
 
 bool tmk_is_complete(const struct tmk_profile *profile)

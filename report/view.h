@@ -12,7 +12,7 @@ struct tmk_view {
         int position; /* in `rows` */
         int depth;    /* 0 for the total */
         int end;      /* the position after its last descendant */
-    } * places;       /* by row */
+    } *places;        /* by row */
     int *columns;     /* the series other than the two figures */
     size_t row_count, column_count;
     bool *valued;       /* by series: whether any row has a value */
@@ -64,7 +64,7 @@ struct tmk_reading {
     double coverage;
     unsigned marks, origins;
     uint64_t ranks, threads; /* that have a value */
-    const char *reason;      /* why there is no value, or why some lack one; else NULL */
+    const char *reason;      /* why there is no value, or why some lack one; else null */
 };
 
 struct tmk_reading tmk_read(const struct tmk_view *view, int series, int row);

@@ -5,6 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 top=$PWD
 # shellcheck disable=SC2034
 jobs=$(nproc)
+# Where Debian keeps the plain command names of this LLVM.
+PATH=/usr/lib/llvm-22/bin:$PATH
 
 say() { printf '\n== %s\n' "$*"; }
 

@@ -5,7 +5,6 @@
 #include "tests/check.h"
 
 #include <sched.h>
-#include <stdbool.h>
 
 /* Binds the calling thread, unless that CPU is not allowed. */
 static inline bool may_run_on(int cpu)

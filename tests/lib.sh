@@ -2,7 +2,8 @@
 # Sourced by shell tests: moves to a scratch folder and gives the assertions.
 set -euo pipefail
 : "${top_srcdir:?run the tests through make check}" "${top_builddir:?}"
-export PATH="$top_builddir/tools:$PATH"
+# Debian keeps the plain command names of each LLVM in a folder of its own.
+export PATH="$top_builddir/tools:/usr/lib/llvm-22/bin:$PATH"
 export LD_LIBRARY_PATH="$top_builddir/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 unset "${!TALLYMARK_@}"
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

@@ -12,7 +12,7 @@ static inline void touch_pages(long count)
     if (size == 0)
         return;
     char *pages =
-        (char *)mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        (char *)mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         abort();
     madvise(pages, size, MADV_NOHUGEPAGE);

@@ -15,7 +15,7 @@ bool tmk_parse_amount(const char *program, const char *option, const char *word,
 struct tmk_profile *tmk_open_input(const char *program, const char *path);
 
 size_t tmk_output_width(void);
-/* Writes the text to `path`, or to standard output if that is NULL, and frees it. */
+/* Writes the text to `path`, or to standard output if that is null, and frees it. */
 bool tmk_deliver(const char *program, struct tmk_buffer *text, const char *path);
 
 #endif

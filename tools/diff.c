@@ -46,12 +46,13 @@ static int compare(const struct request *request, struct tmk_profile *const *pro
                    const char *const *names)
 {
     struct tmk_diff diff;
-    struct tmk_buffer text = {0};
+    struct tmk_buffer text = {};
     if (tmk_diff_open(&diff, profiles, names, request->limits))
         renderers[request->format](&text, &diff, tmk_output_width());
     else
         text.failed = true;
-    int status = tmk_deliver(request->program, &text, NULL) ? diff.too_slow > 0 : TMK_EXIT_TROUBLE;
+    int status =
+        tmk_deliver(request->program, &text, nullptr) ? diff.too_slow > 0 : TMK_EXIT_TROUBLE;
     tmk_diff_close(&diff);
     /* A run that died early looks fast, and must not pass. */
     for (int side = 0; !status && !isnan(request->limits.slowdown) && side < TMK_SIDES; side++)
@@ -65,16 +66,16 @@ static int compare(const struct request *request, struct tmk_profile *const *pro
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {{"format", required_argument, NULL, 'f'},
-                                            {"fail-above", required_argument, NULL, 'a'},
-                                            {"min-share", required_argument, NULL, 'm'},
-                                            {"min-seconds", required_argument, NULL, 's'},
-                                            {"help", no_argument, NULL, 'h'},
+    static const struct option options[] = {{"format", required_argument, nullptr, 'f'},
+                                            {"fail-above", required_argument, nullptr, 'a'},
+                                            {"min-share", required_argument, nullptr, 'm'},
+                                            {"min-seconds", required_argument, nullptr, 's'},
+                                            {"help", no_argument, nullptr, 'h'},
                                             {0}};
     extern const struct tmk_command tmk_diff_command;
     struct request request = {
         argv[0], 0, {.slowdown = NAN, .least_share = 0.01, .least_seconds = 0.001}};
-    for (int option; (option = getopt_long(argc, argv, "f:h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "f:h", options, nullptr)) != -1;) {
         if (option == 'h')
             return fputs(tmk_diff_command.help, stdout) < 0;
         if (!take_option(&request, option))

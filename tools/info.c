@@ -23,7 +23,7 @@ struct sheet {
 static void put_wrapped(struct sheet *sheet, struct tmk_buffer *out, const char *head,
                         size_t indent, const char *text)
 {
-    struct tmk_buffer prose = {0}, lines = {0};
+    struct tmk_buffer prose = {}, lines = {};
     tmk_put_prose(&prose, text);
     tmk_put_paragraph(&lines, &prose, sheet->width - indent, 0);
     tmk_put_format(out, "%-*s", (int)indent, head);
@@ -66,8 +66,8 @@ static void put_trial(struct sheet *sheet, const char *label, const char *events
                       const char *detail)
 {
     const struct tmk_target target = {.kind = TMK_TARGET_SELF};
-    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, NULL, NULL);
-    struct tmk_meter *meter = plan ? tmk_meter_open(plan, target) : NULL;
+    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, nullptr, nullptr);
+    struct tmk_meter *meter = plan ? tmk_meter_open(plan, target) : nullptr;
     sheet->out.failed |= !meter;
     if (meter) {
         const struct tmk_metric *metric = tmk_plan_metric(plan, 0);
@@ -91,7 +91,7 @@ static void put_machine(struct sheet *sheet)
         {"nmi_watchdog", "/proc/sys/kernel/nmi_watchdog"},
         {"perf_user_access", "/proc/sys/kernel/perf_user_access"},
         {"SMT", "/sys/devices/system/cpu/smt/active"}};
-    struct utsname system = {0};
+    struct utsname system = {};
     char text[TMK_REASON_SIZE];
     long value;
     uname(&system);
@@ -119,17 +119,17 @@ static void put_abilities(struct sheet *sheet)
     snprintf(counters, sizeof counters, "%zu general counters are free for a thread",
              tmk_core_free_counters());
     tmk_put(&sheet->out, "\nWhat can be measured\n");
-    put_verdict(sheet, "Time and calls", NULL,
+    put_verdict(sheet, "Time and calls", nullptr,
                 tmk_clock_is_cycles ? "from the cycle counter" : "from CLOCK_MONOTONIC");
     put_trial(sheet, "Software events", "task-clock", "task-clock, page-faults and the like");
     put_trial(sheet, "Hardware events", "cycles", counters);
     put_verdict(sheet, "  read without a system call", tmk_core_user_read_obstacle(),
                 "in user space");
     for (size_t i = 0; i < sizeof trials / sizeof *trials; i++)
-        put_trial(sheet, trials[i][0], trials[i][1], NULL);
+        put_trial(sheet, trials[i][0], trials[i][1], nullptr);
     put_verdict(sheet, "Whole CPUs (tallymark top)", tmk_perf_cpu_wide_obstacle(),
                 "whatever runs on them");
-    put_verdict(sheet, "Declared work", NULL, "through tallymark_add_work");
+    put_verdict(sheet, "Declared work", nullptr, "through tallymark_add_work");
 }
 
 /* What a job would count with the present TALLYMARK_EVENTS. */
@@ -137,7 +137,7 @@ static void put_plan(struct sheet *sheet)
 {
     const char *events = getenv("TALLYMARK_EVENTS");
     struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, take_notice, sheet);
-    struct tmk_buffer names = {0};
+    struct tmk_buffer names = {};
     sheet->out.failed |= !plan;
     for (size_t i = 0; plan && i < tmk_plan_metric_count(plan); i++) {
         const struct tmk_metric *metric = tmk_plan_metric(plan, i);
@@ -148,7 +148,7 @@ static void put_plan(struct sheet *sheet)
     tmk_put(&sheet->out, "\nA job with TALLYMARK_EVENTS=");
     tmk_put_prose(&sheet->out, events && *events ? events : "roofline (the default)");
     tmk_put(&sheet->out, " measures\n");
-    struct tmk_buffer text = {0};
+    struct tmk_buffer text = {};
     tmk_put(&text, "time");
     tmk_put_bytes(&text, names.bytes, names.size);
     tmk_put_char(&text, '\0');
@@ -174,16 +174,16 @@ static bool show(const char *program)
         snprintf(head, sizeof head, "%3zu.", i + 1);
         put_wrapped(&sheet, &sheet.out, head, 5, sheet.reasons[i]);
     }
-    return tmk_deliver(program, &sheet.out, NULL);
+    return tmk_deliver(program, &sheet.out, nullptr);
 }
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {{"save", required_argument, NULL, 's'}, {0}};
-    const char *folder = NULL;
+    static const struct option options[] = {{"save", required_argument, nullptr, 's'}, {0}};
+    const char *folder = nullptr;
     char error[TMK_REASON_SIZE];
     int option;
-    while ((option = getopt_long(argc, argv, "s:", options, NULL)) == 's')
+    while ((option = getopt_long(argc, argv, "s:", options, nullptr)) == 's')
         folder = optarg;
     bool done = option != -1 || optind < argc ? tmk_complain(argv[0], "see %s --help", argv[0])
                 : folder && !tmk_record_node(folder, error) ? tmk_complain(argv[0], "%s", error)

@@ -11,7 +11,7 @@
 enum { NAME_WIDTH = 28 };
 
 struct listing {
-    const char *program, *word; /* only lines that hold the word are shown, unless it is NULL */
+    const char *program, *word; /* only lines that hold the word are shown, unless it is null */
     const char *heading;        /* still to be written, before the next line */
     size_t width;
     struct tmk_buffer out;
@@ -24,8 +24,8 @@ static void put_line(struct listing *listing, const char *name, const char *text
         return;
     if (listing->heading)
         tmk_put_format(&listing->out, "%s%s\n", listing->out.size ? "\n" : "", listing->heading);
-    listing->heading = NULL;
-    struct tmk_buffer line = {0};
+    listing->heading = nullptr;
+    struct tmk_buffer line = {};
     tmk_put(&line, "  ");
     tmk_put_prose(&line, name);
     tmk_put_repeated(&line, ' ', !*text ? 0 : line.size < NAME_WIDTH ? NAME_WIDTH - line.size : 2);
@@ -53,7 +53,7 @@ static const char *about(const struct listing *listing, const char *group)
 /* Instrumented counts depend on how a program was built, not on this machine. */
 static bool counts_something(const char *events)
 {
-    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, NULL, NULL);
+    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, nullptr, nullptr);
     bool counts = false, only_instrumented = true;
     for (size_t i = 0; plan && i < tmk_plan_metric_count(plan); i++) {
         const struct tmk_metric *metric = tmk_plan_metric(plan, i);
@@ -129,7 +129,7 @@ static bool is_group_or_metric(const struct tmk_catalog *catalog, const char *na
 static void put_definitions(struct listing *listing, const char *name)
 {
     struct tmk_pool *pool = &listing->catalog.pool;
-    struct tmk_plan *plan = tmk_plan_new(name, TMK_PLAN_TOTALS, NULL, NULL);
+    struct tmk_plan *plan = tmk_plan_new(name, TMK_PLAN_TOTALS, nullptr, nullptr);
     const char *summary = about(listing, name);
     listing->heading = tmk_pool_print(pool, "%s%s%s", name, *summary ? ": " : "", summary);
     listing->out.failed |= !plan;
@@ -166,7 +166,7 @@ static int run(int argc, char **argv)
         put_everything(&listing);
     }
     bool found = listing.out.size > 0 || tmk_complain(argv[0], "nothing here matches that word");
-    bool written = tmk_deliver(argv[0], &listing.out, NULL);
+    bool written = tmk_deliver(argv[0], &listing.out, nullptr);
     tmk_pool_free(&listing.catalog.pool);
     return !written ? TMK_EXIT_TROUBLE : !found;
 }

@@ -2,7 +2,6 @@
 #include "config.h"
 #include "tools/command.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -17,7 +16,7 @@ static const struct entry {
 } entries[] = {
 #define ENTRY(name) {#name, "tallymark " #name, &tmk_##name##_command},
 #include "tools/commands.def"
-    {NULL, NULL, NULL}};
+    {nullptr, nullptr, nullptr}};
 
 static void print_overview(FILE *out)
 {

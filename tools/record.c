@@ -50,7 +50,7 @@ static FILE *create(struct recording *recording, const char *path)
         mkdirat(recording->folder, parent, 0777);
     }
     int fd = openat(recording->folder, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+    FILE *file = fd < 0 ? nullptr : fdopen(fd, "w");
     if (!file)
         fail(recording);
     if (!file && fd >= 0)
@@ -72,7 +72,7 @@ static void copy_file(struct recording *recording, const char *path)
     if (!from)
         return;
     size_t size = fread(bytes, 1, sizeof bytes, from);
-    FILE *to = size || !ferror(from) ? create(recording, path + 1) : NULL;
+    FILE *to = size || !ferror(from) ? create(recording, path + 1) : nullptr;
     while (to && fwrite(bytes, 1, size, to) == sizeof bytes && !feof(from) && !ferror(from))
         size = fread(bytes, 1, sizeof bytes, from);
     if (to)
@@ -83,7 +83,7 @@ static void copy_file(struct recording *recording, const char *path)
 static void copy_matches(struct recording *recording, const char *pattern)
 {
     glob_t matches;
-    if (glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &matches) == 0)
+    if (glob(pattern, GLOB_BRACE | GLOB_NOSORT, nullptr, &matches) == 0)
         for (size_t i = 0; i < matches.gl_pathc && !recording->error; i++)
             copy_file(recording, matches.gl_pathv[i]);
     globfree(&matches);

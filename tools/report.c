@@ -54,7 +54,7 @@ static bool take_option(struct request *request, int option)
 
 static int format_of_file(const char *path)
 {
-    const char *dot = path ? strrchr(path, '.') : NULL;
+    const char *dot = path ? strrchr(path, '.') : nullptr;
     for (size_t i = 0; dot && i < TMK_COUNT_OF(format_names); i++)
         if (!strcasecmp(dot + 1, format_names[i]))
             return i;
@@ -81,30 +81,30 @@ static bool write_report(const struct request *request, struct tmk_profile *prof
                             request->path);
     if (request->peak && !tmk_ceilings_load(&profile->ceilings, request->peak, error))
         return tmk_complain(request->program, "%s", error);
-    profile->has_ceilings |= request->peak != NULL;
+    profile->has_ceilings |= request->peak != nullptr;
     tmk_profile_find_ceilings(profile);
 
-    struct tmk_buffer text = {0};
+    struct tmk_buffer text = {};
     renderers[request->format](&text, profile, &request->layout);
     return tmk_deliver(request->program, &text, request->output);
 }
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {{"format", required_argument, NULL, 'f'},
-                                            {"by", required_argument, NULL, 'b'},
-                                            {"peak", required_argument, NULL, 'p'},
-                                            {"top", required_argument, NULL, 'n'},
-                                            {"width", required_argument, NULL, 'w'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {"all", no_argument, NULL, 'a'},
-                                            {"help", no_argument, NULL, 'h'},
+    static const struct option options[] = {{"format", required_argument, nullptr, 'f'},
+                                            {"by", required_argument, nullptr, 'b'},
+                                            {"peak", required_argument, nullptr, 'p'},
+                                            {"top", required_argument, nullptr, 'n'},
+                                            {"width", required_argument, nullptr, 'w'},
+                                            {"output", required_argument, nullptr, 'o'},
+                                            {"all", no_argument, nullptr, 'a'},
+                                            {"help", no_argument, nullptr, 'h'},
                                             {0}};
     extern const struct tmk_command tmk_report_command;
     struct request request = {.program = argv[0],
                               .format = -1,
                               .layout = {TMK_BY_JOB, tmk_output_width(), SIZE_MAX, false}};
-    for (int option; (option = getopt_long(argc, argv, "af:b:n:w:o:h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "af:b:n:w:o:h", options, nullptr)) != -1;) {
         if (option == 'h')
             return fputs(tmk_report_command.help, stdout) < 0;
         if (!take_option(&request, option))

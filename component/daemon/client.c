@@ -13,12 +13,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#define MS UINT64_C(1000000)
-#define OPEN_PATIENCE (1000 * MS)
-#define CONNECT_PATIENCE (250 * MS)
-#define READ_PATIENCE (500 * MS)
-#define RETRY_PAUSE (10 * MS)
-#define GRUDGE (60000 * MS) /* for this long, a daemon that fell silent is not asked again */
+constexpr uint64_t MS = 1'000'000;
+constexpr uint64_t OPEN_PATIENCE = 1000 * MS;
+constexpr uint64_t CONNECT_PATIENCE = 250 * MS;
+constexpr uint64_t READ_PATIENCE = 500 * MS;
+constexpr uint64_t RETRY_PAUSE = 10 * MS;
+constexpr uint64_t GRUDGE =
+    60000 * MS; /* for this long, a daemon that fell silent is not asked again */
 
 static _Atomic uint64_t shunned_until;
 
@@ -43,7 +44,7 @@ static int ask_once(const struct sockaddr_un *address, const struct tmk_daemon_r
     if (setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) != 0 ||
         connect(connection, (const struct sockaddr *)address, sizeof *address) != 0) {
         error = errno == EINTR ? EAGAIN : errno;
-    } else if (!tmk_rights_send(connection, request, sizeof *request, NULL, 0)) {
+    } else if (!tmk_rights_send(connection, request, sizeof *request, nullptr, 0)) {
         error = EAGAIN;
     } else {
         answer->fd_count = TMK_MAX_RIGHTS;
@@ -75,7 +76,7 @@ static int ask(const char *path, const struct tmk_box_request *wanted, struct an
     int error;
     while ((error = ask_once(&address, &request, deadline, answer)) == EAGAIN &&
            tmk_monotonic_ns() < deadline)
-        nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE}, nullptr);
     if (error != EAGAIN && error != ETIMEDOUT)
         return error;
     shun();
@@ -166,13 +167,13 @@ enum tmk_reach tmk_daemon_boxes_open(const struct tmk_box_request *request, stru
 bool tmk_daemon_tap_read(const struct tmk_tap *tap, uint64_t *count)
 {
     uint64_t ticket = tmk_monotonic_ns();
-    while (!is_shunned() && tmk_rights_send(tap->fd, &ticket, sizeof ticket, NULL, 0)) {
+    while (!is_shunned() && tmk_rights_send(tap->fd, &ticket, sizeof ticket, nullptr, 0)) {
         struct tmk_daemon_reading reading;
         uint64_t deadline = tmk_monotonic_ns() + READ_PATIENCE;
         ssize_t size;
         do
-            size =
-                tmk_rights_receive(tap->fd, deadline, &reading, sizeof reading, NULL, &(size_t){0});
+            size = tmk_rights_receive(tap->fd, deadline, &reading, sizeof reading, nullptr,
+                                      &(size_t){});
         while (size < 0 && errno == EAGAIN);
         if (size < 0 && errno == ETIMEDOUT)
             shun();

@@ -20,7 +20,7 @@ static bool is_choice(int number)
 bool tmk_daemon_parse_request(const void *bytes, size_t size, struct tmk_box_request *request,
                               char reason[TMK_REASON_SIZE])
 {
-    struct tmk_daemon_request asked = {0};
+    struct tmk_daemon_request asked = {};
     memcpy(&asked, bytes, size < sizeof asked ? size : sizeof asked);
     if (asked.magic == TMK_DAEMON_MAGIC && asked.version != TMK_DAEMON_VERSION)
         return tmk_refuse(reason, "tallymarkd speaks protocol %d, not %u; use a library to match",

@@ -41,9 +41,9 @@ struct tmk_daemon_reading {
     uint64_t ticket, count;
 };
 
-_Static_assert(TMK_BOX_MEMORY_READ == 0 && TMK_BOX_LINK_SENT == 3 && TMK_BOX_ENERGY_DRAM == 5 &&
-                   TMK_REACH_FAILED == 3 && TMK_TAP_PHANTOM == 2,
-               "these numbers are part of the protocol: change its version with them");
+static_assert(TMK_BOX_MEMORY_READ == 0 && TMK_BOX_LINK_SENT == 3 && TMK_BOX_ENERGY_DRAM == 5 &&
+                  TMK_REACH_FAILED == 3 && TMK_TAP_PHANTOM == 2,
+              "these numbers are part of the protocol: change its version with them");
 
 static inline size_t tmk_daemon_reply_size(size_t count)
 {

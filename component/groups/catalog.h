@@ -51,7 +51,7 @@ struct tmk_entry {
     struct tmk_entry *next;
     enum tmk_entry_kind kind;
     const char *name, *text;
-    const char *origin; /* of a member; NULL for all */
+    const char *origin; /* of a member; null for all */
     bool optional;
 };
 
@@ -69,7 +69,7 @@ bool tmk_catalog_parse(struct tmk_catalog *catalog, const char *file, const char
 /* Adds the built-in files, then those of TALLYMARK_GROUPS and of the user's folder. */
 void tmk_catalog_load(struct tmk_catalog *catalog, tmk_notice_fn *notice, void *context);
 
-/* The first entry of that kind and name, in any letter case; or NULL. */
+/* The first entry of that kind and name, in any letter case; or null. */
 const struct tmk_entry *tmk_catalog_entry(const struct tmk_catalog *catalog,
                                           enum tmk_entry_kind kind, const char *name);
 

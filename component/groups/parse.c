@@ -30,7 +30,7 @@ static char *next_word(char **line)
 
 static void *take(struct parser *parser, size_t size)
 {
-    void *item = parser->item_count++ < MOST_ITEMS ? tmk_pool_take(parser->pool, size) : NULL;
+    void *item = parser->item_count++ < MOST_ITEMS ? tmk_pool_take(parser->pool, size) : nullptr;
     if (!item)
         tmk_refuse(parser->error, "a file may hold %d metrics, terms and members", MOST_ITEMS);
     return item;
@@ -98,7 +98,7 @@ static bool add_entry(struct parser *parser, struct tmk_entry fact)
         *parser->next_entry = entry;
         parser->next_entry = &entry->next;
     }
-    return entry != NULL;
+    return entry != nullptr;
 }
 
 static bool parse_group(struct parser *parser, char *line)
@@ -110,8 +110,9 @@ static bool parse_group(struct parser *parser, char *line)
         char *origin = next_word(&line);
         bool optional = *origin == '?';
         char *metric = strsep(&origin, ":") + optional;
-        struct tmk_entry member = {NULL, TMK_ENTRY_MEMBER, group, lower(metric), NULL, optional};
-        member.origin = origin ? lower(origin) : NULL;
+        struct tmk_entry member = {nullptr,       TMK_ENTRY_MEMBER, group,
+                                   lower(metric), nullptr,          optional};
+        member.origin = origin ? lower(origin) : nullptr;
         if (!check_name(parser, metric) || !add_entry(parser, member))
             return false;
     } while (*line);
@@ -141,7 +142,7 @@ static bool parse_metric(struct parser *parser, char *line)
     char *name = lower(next_word(&line));
     const char *origin = *line ? lower(next_word(&line)) : "hardware";
     static const char *const origins[] = {"hardware",      "software",     "uncore",
-                                          "core-estimate", "instrumented", NULL};
+                                          "core-estimate", "instrumented", nullptr};
     const char *const *known = origins;
     while (*known && strcmp(*known, origin) != 0)
         known++;
@@ -229,7 +230,7 @@ static bool parse_repeat(struct parser *parser, char *line)
     return !strcasecmp(line, "socket") || tmk_refuse(parser->error, "write repeat socket");
 }
 
-#define TEXT_OF(field) NULL, true, offsetof(struct tmk_definition, field)
+#define TEXT_OF(field) nullptr, true, offsetof(struct tmk_definition, field)
 
 static const struct directive {
     const char *name;
@@ -250,12 +251,12 @@ static const struct directive {
                   {"group", parse_group, false, 0},
                   {"about", parse_about, false, 0},
                   {"alias", parse_alias, false, 0},
-                  {NULL, NULL, false, 0}};
+                  {nullptr, nullptr, false, 0}};
 
 static bool finish_metric(struct parser *parser)
 {
     const struct tmk_definition *done = parser->current;
-    parser->current = NULL;
+    parser->current = nullptr;
     return !done || !!done->terms + !!done->metric.numerator + !!done->metric.reason == 1 ||
            tmk_refuse(parser->error, "the metric %s needs either terms, a ratio or `unavailable`",
                       done->metric.name);

@@ -54,7 +54,7 @@ struct tmk_link {
 };
 
 /* Each module's constructor calls this, if it is there. */
-__attribute__((visibility("default"))) void tallymark_attach_instrumented(void);
+[[gnu::visibility("default")]] void tallymark_attach_instrumented(void);
 #endif
 
 #endif

@@ -39,9 +39,8 @@ static void walk_notes(struct walk *walk, const char *notes, size_t size, size_t
     }
 }
 
-static int walk_module(struct dl_phdr_info *module, size_t size, void *walk)
+static int walk_module(struct dl_phdr_info *module, size_t, void *walk)
 {
-    (void)size;
     for (const ElfW(Phdr) *segment = module->dlpi_phdr;
          segment < module->dlpi_phdr + module->dlpi_phnum; segment++)
         if (segment->p_type == PT_NOTE)
@@ -83,7 +82,7 @@ static void start(void)
     walk_links(attach);
 }
 
-bool tmk_has_instrumented_code(void) { return walk_links(NULL); }
+bool tmk_has_instrumented_code(void) { return walk_links(nullptr); }
 
 struct tmk_counted_thread *tmk_start_counting(void)
 {

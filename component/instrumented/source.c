@@ -38,7 +38,7 @@ static const double negligible_share = 0.01;
 static const double most_unsure_share = 0.1; /* beyond it, the coverage is not known */
 
 struct state {
-    struct tmk_counted_thread *thread; /* NULL for a target other than the calling thread */
+    struct tmk_counted_thread *thread; /* null for a target other than the calling thread */
     const enum word *words;            /* by counter */
     bool is_main_thread;
     uint64_t place, opened;
@@ -83,10 +83,9 @@ static void list(tmk_event_fn *each, void *context)
         each(context, events[word].name, events[word].unit, events[word].description);
 }
 
-static void *prepare(const struct tmk_counter *const *counters, size_t count, enum tmk_plan_use use,
+static void *prepare(const struct tmk_counter *const *counters, size_t count, enum tmk_plan_use,
                      size_t *width)
 {
-    (void)use;
     enum word *words = calloc(count + 1, sizeof *words);
     for (size_t i = 0; words && i < count; i++)
         words[i] = word_of(counters[i]->event);
@@ -117,7 +116,7 @@ static inline void fill(const struct state *state, uint64_t now, uint64_t *words
 }
 
 /* Judges the time since the last reading, unless a marker in instrumented code simply ended it. */
-__attribute__((noinline)) static void settle(struct state *state, uint64_t now, uint64_t place)
+[[gnu::noinline]] static void settle(struct state *state, uint64_t now, uint64_t place)
 {
     struct tmk_counted_thread *thread = state->thread;
     uint64_t kind = thread->vouch & VOUCH_KINDS;
@@ -216,11 +215,7 @@ static struct tmk_figure evaluate(const void *opaque, size_t index, const uint64
     return figure;
 }
 
-static void close_counts(void *state, bool forked)
-{
-    (void)forked;
-    free(state);
-}
+static void close_counts(void *state, bool) { free(state); }
 
 const struct tmk_source tmk_instrumented_source = {.name = "instrumented",
                                                    .order = 5,

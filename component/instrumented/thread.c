@@ -1,14 +1,13 @@
 #include "component/instrumented/thread.h"
 
-#include <assert.h>
 #include <stddef.h>
 #include <string.h>
 
 /* Hooks run in the middle of the program's calls, with its arguments in the vector registers and
  * the stack aligned anyhow. */
 #define IN_HOOK                                                                                    \
-    __attribute__((target("general-regs-only"), no_sanitize("address", "undefined", "thread"),     \
-                   no_instrument_function))
+    [[gnu::target("general-regs-only"), gnu::no_sanitize("address", "undefined", "thread"),        \
+      gnu::no_instrument_function]]
 
 enum {
     TIMING_INTERVAL = 8000, /* ticks for each timed call in the long run; it costs about 100 */
@@ -29,8 +28,7 @@ static_assert(offsetof(struct tmk_counted_thread, counts[TMK_UNCOUNTED]) == TMK_
                   offsetof(struct tmk_counted_thread, countdowns) == TMK_COUNTDOWNS_AT,
               "hooks.S and instrumented code rely on these");
 
-_Thread_local struct tmk_counted_thread tmk_counted_thread
-    __attribute__((tls_model("initial-exec")));
+[[gnu::tls_model("initial-exec")]] thread_local struct tmk_counted_thread tmk_counted_thread;
 static uint64_t clock_cost;
 
 void tmk_leave_hook(void), tmk_back_hook(void), tmk_jump_hook(void);

@@ -13,7 +13,6 @@
 #define TMK_UNCOUNTED_AT 48
 
 #ifndef __ASSEMBLER__
-#include <stdbool.h>
 
 struct tmk_counted_thread {
     uint64_t counts[TMK_QUANTITIES], vouch;
@@ -42,8 +41,8 @@ struct tmk_counted_thread {
     } runs;
 };
 
-extern _Thread_local struct tmk_counted_thread tmk_counted_thread
-    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+[[gnu::tls_model("initial-exec"),
+  gnu::visibility("hidden")]] extern thread_local struct tmk_counted_thread tmk_counted_thread;
 
 static inline intptr_t tmk_thread_pointer(void)
 {

@@ -2,7 +2,7 @@
 #include "component/papi/catalog.h"
 #include "component/papi/event_set.h"
 
-__attribute__((visibility("default"))) const struct tallymark_backend tallymark_backend = {
+[[gnu::visibility("default")]] const struct tallymark_backend tallymark_backend = {
     .version = TALLYMARK_BACKEND_VERSION,
     .size = sizeof(struct tallymark_backend),
     .count_events = tmk_papi_count_events,

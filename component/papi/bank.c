@@ -41,7 +41,7 @@ static int aim(const struct tmk_libpapi *papi, int set, const struct tmk_target 
 
 void tmk_bank_start(struct tmk_bank *bank, const struct tmk_target *target)
 {
-    const struct tmk_libpapi *papi = tmk_libpapi(NULL);
+    const struct tmk_libpapi *papi = tmk_libpapi(nullptr);
     bank->event_set = PAPI_NULL;
     int status = papi->create_eventset(&bank->event_set);
     if (status == PAPI_OK)
@@ -83,7 +83,7 @@ void tmk_bank_sample(struct tmk_bank *bank)
     if (bank->running_count == 0 || atomic_flag_test_and_set(&bank->busy))
         return;
     long long values[TMK_BANK_CAPACITY], *value = values;
-    int saved_errno = errno, status = tmk_libpapi(NULL)->read(bank->event_set, values);
+    int saved_errno = errno, status = tmk_libpapi(nullptr)->read(bank->event_set, values);
     for (struct tmk_bank_event *event = bank->events; event != bank->events + bank->count; event++)
         if (event->is_running && status == PAPI_OK)
             advance(event, *value++);
@@ -104,9 +104,9 @@ const char *tmk_bank_reason(const struct tmk_bank *bank, size_t event)
 
 void tmk_bank_stop(struct tmk_bank *bank)
 {
-    const struct tmk_libpapi *papi = tmk_libpapi(NULL);
+    const struct tmk_libpapi *papi = tmk_libpapi(nullptr);
     if (bank->running_count > 0)
-        papi->stop(bank->event_set, NULL);
+        papi->stop(bank->event_set, nullptr);
     papi->cleanup_eventset(bank->event_set);
     papi->destroy_eventset(&bank->event_set);
 }

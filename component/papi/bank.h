@@ -21,14 +21,14 @@ struct tmk_bank {
     } events[TMK_BANK_CAPACITY];
 };
 
-/* Starts the events whose codes are filled in; those that cannot run get a reason. `target` is NULL
+/* Starts the events whose codes are filled in; those that cannot run get a reason. `target` is null
  * for a component that does not count by thread. */
 void tmk_bank_start(struct tmk_bank *bank, const struct tmk_target *target);
 
 /* Brings the totals up to date, unless another thread is doing so. */
 void tmk_bank_sample(struct tmk_bank *bank);
 
-/* Why an event has no value, or NULL. */
+/* Why an event has no value, or null. */
 const char *tmk_bank_reason(const struct tmk_bank *bank, size_t event);
 
 void tmk_bank_stop(struct tmk_bank *bank);

@@ -49,7 +49,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct tmk_pool pool;
 static struct entry **entries;
 static int entry_count, listed_count;
-static _Thread_local char last_reason[2 * TMK_REASON_SIZE];
+static thread_local char last_reason[2 * TMK_REASON_SIZE];
 
 int tmk_papi_fail(int status, const char *format, ...)
 {
@@ -120,9 +120,8 @@ static void papi_name(const char *event, char name[NAME_SIZE])
     name[length] = '\0';
 }
 
-static void add_listed(void *context, const char *event, const char *unit, const char *description)
+static void add_listed(void *, const char *event, const char *unit, const char *description)
 {
-    (void)context;
     char name[NAME_SIZE];
     double factor;
     papi_name(event, name);
@@ -144,7 +143,7 @@ static void enter(void)
                            .sum = sum,
                            .spelling = "",
                            .qualifier = NO_QUALIFIER});
-    tmk_list_events(add_listed, NULL);
+    tmk_list_events(add_listed, nullptr);
     listed_count = entry_count;
 }
 
@@ -156,7 +155,7 @@ static int leave(int result)
 
 struct tmk_plan *tmk_papi_plan(const char *events)
 {
-    return tmk_plan_new(events, TMK_PLAN_TOTALS, NULL, NULL);
+    return tmk_plan_new(events, TMK_PLAN_TOTALS, nullptr, nullptr);
 }
 
 static const struct tmk_metric *metric_of(const struct tmk_plan *plan, const struct sum *sum)
@@ -168,7 +167,7 @@ static const struct tmk_metric *metric_of(const struct tmk_plan *plan, const str
                 : count == 1 && (metric->reason || metric->term_count > 0))
             return metric;
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *caveat(unsigned doubts)
@@ -215,7 +214,7 @@ static void define(struct entry *entry)
         snprintf(metric_alone, sizeof metric_alone, "%s:%s", entry->sum->metric,
                  entry->sum->origin);
     struct tmk_plan *plan = tmk_papi_plan(entry->sum ? metric_alone : entry->spelling);
-    const struct tmk_metric *metric = plan ? metric_of(plan, entry->sum) : NULL;
+    const struct tmk_metric *metric = plan ? metric_of(plan, entry->sum) : nullptr;
     entry->is_defined = true;
     if (!metric)
         entry->reason = entry->sum ? "this CPU has no events for it" : "it is not a single event";

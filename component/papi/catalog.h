@@ -28,7 +28,7 @@ int tmk_papi_define_event(int code, struct tmk_papi_definition *definition);
 struct tmk_plan *tmk_papi_plan(const char *events);
 
 /* Keeps the reason for tmk_papi_last_reason, and returns `status`. */
-int tmk_papi_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] int tmk_papi_fail(int status, const char *format, ...);
 const char *tmk_papi_last_reason(void);
 
 #endif

@@ -33,7 +33,7 @@ static bool explain_absence(const struct tmk_libpapi *papi, const char *event, c
     if (end)
         snprintf(name, sizeof name, "%.*s", (int)(end - event), event);
     int index = papi->get_component_index(name);
-    const PAPI_component_info_t *component = index < 0 ? NULL : papi->get_component_info(index);
+    const PAPI_component_info_t *component = index < 0 ? nullptr : papi->get_component_info(index);
     if (!component)
         return tmk_refuse(
             reason, "this PAPI has no component %s; set TALLYMARK_LIBPAPI to one that has", name);
@@ -77,9 +77,8 @@ static bool encode(const char *event, struct tmk_counter *counter, char reason[T
     return counts;
 }
 #else
-static bool encode(const char *event, struct tmk_counter *counter, char reason[TMK_REASON_SIZE])
+static bool encode(const char *, struct tmk_counter *, char reason[TMK_REASON_SIZE])
 {
-    (void)event, (void)counter;
     return tmk_refuse(reason, "tallymark was built without PAPI; install PAPI and rebuild it");
 }
 #endif

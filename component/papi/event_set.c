@@ -36,7 +36,7 @@ static int gather_terms(struct tallymark_set *set, const int *codes, int count)
 
 static int make_plan(struct tallymark_set *set)
 {
-    char *events = NULL;
+    char *events = nullptr;
     size_t size;
     FILE *list = open_memstream(&events, &size);
     if (!list)
@@ -44,7 +44,7 @@ static int make_plan(struct tallymark_set *set)
     fputs(set->terms == set->terms_end ? "none" : "", list);
     for (struct term *term = set->terms; term != set->terms_end; term++)
         fprintf(list, "%s%s", term == set->terms ? "" : ",", term->written.event);
-    set->plan = fclose(list) == 0 ? tmk_papi_plan(events) : NULL;
+    set->plan = fclose(list) == 0 ? tmk_papi_plan(events) : nullptr;
     free(events);
     if (!set->plan)
         return no_memory();
@@ -123,7 +123,7 @@ static const struct term *term_at(const struct tallymark_set *set, int position)
     for (struct term *term = set->terms; term != set->terms_end; term++)
         if (term->value == &set->values[position])
             return term;
-    return NULL;
+    return nullptr;
 }
 
 static int open_overflow(const struct tallymark_set *set, int position, struct overflow wanted)

@@ -43,7 +43,7 @@ static bool evaluate(const char *text, size_t count, double weights[TMK_FORMULA_
         }
         bool is_event = *text == 'N';
         size_t digits = strspn(text += is_event, "0123456789");
-        unsigned long number = strtoul(text, NULL, 10);
+        unsigned long number = strtoul(text, nullptr, 10);
         if (!digits || depth == DEEPEST || (is_event && number >= count))
             return false;
         stack[depth] = (struct operand){.is_number = !is_event};

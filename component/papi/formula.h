@@ -2,7 +2,6 @@
 #ifndef TMK_PAPI_FORMULA_H
 #define TMK_PAPI_FORMULA_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { TMK_FORMULA_EVENTS = 32 };

@@ -66,7 +66,7 @@ static bool copy_file(const char *path, int copy)
     if (original < 0)
         return false;
     ssize_t copied;
-    while ((copied = sendfile(copy, original, NULL, 1 << 30)) > 0)
+    while ((copied = sendfile(copy, original, nullptr, 1 << 30)) > 0)
         continue;
     close(original);
     return copied == 0;
@@ -76,11 +76,11 @@ static void *load_private_copy(void)
 {
     /* Loading the original finds its path, and its dependencies by its own search rules. */
     struct link_map *map;
-    void *original = dlopen(library_name(), RTLD_LAZY | RTLD_LOCAL), *library = NULL;
+    void *original = dlopen(library_name(), RTLD_LAZY | RTLD_LOCAL), *library = nullptr;
     if (!original || dlinfo(original, RTLD_DI_LINKMAP, &map) != 0) {
         tmk_refuse(failure, "PAPI cannot be loaded (%s); set TALLYMARK_LIBPAPI to its libpapi.so",
                    dlerror());
-        return NULL;
+        return nullptr;
     }
     int copy = memfd_create("libpapi", MFD_CLOEXEC);
     if (copy < 0 || !copy_file(map->l_name, copy) || !make_private(copy)) {
@@ -119,7 +119,7 @@ static void load(void)
     if (!library)
         return;
 #define FIND(name)                                                                                 \
-    if (!(functions.name = (__typeof__(functions.name))dlsym(library, "PAPI_" #name)))             \
+    if (!(functions.name = (typeof(functions.name))dlsym(library, "PAPI_" #name)))                 \
         tmk_refuse(failure, "%s is not PAPI: it lacks PAPI_" #name, library_name());
     TMK_PAPI_FUNCTIONS(FIND)
 #undef FIND
@@ -135,5 +135,5 @@ const struct tmk_libpapi *tmk_libpapi(char reason[TMK_REASON_SIZE])
     if (!*failure)
         return &functions;
     tmk_refuse(reason, "%s", failure);
-    return NULL;
+    return nullptr;
 }

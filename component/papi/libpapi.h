@@ -24,12 +24,12 @@ union tmk_papi_answer {
 };
 
 struct tmk_libpapi {
-#define TMK_MEMBER(name) __typeof__(PAPI_##name) *name;
+#define TMK_MEMBER(name) typeof(PAPI_##name) *name;
     TMK_PAPI_FUNCTIONS(TMK_MEMBER)
 #undef TMK_MEMBER
 };
 
-/* Initialised and ready for threads; or NULL and the reason, which may be NULL once it has loaded.
+/* Initialised and ready for threads; or null and the reason, which may be null once it has loaded.
  */
 const struct tmk_libpapi *tmk_libpapi(char reason[TMK_REASON_SIZE]);
 

@@ -24,29 +24,29 @@ static struct tmk_written_term *restate_preset(const struct tmk_papi_encoding *p
                                                struct tmk_pool *pool)
 {
     if (!preset || preset->reach != TMK_PAPI_THREAD || !(preset->code & PAPI_PRESET_MASK))
-        return NULL;
+        return nullptr;
     union tmk_papi_answer *answer = tmk_pool_take(pool, sizeof *answer);
     double weights[TMK_FORMULA_EVENTS];
-    if (!answer || tmk_libpapi(NULL)->get_event_info(preset->code, &answer->info) != PAPI_OK)
-        return NULL;
+    if (!answer || tmk_libpapi(nullptr)->get_event_info(preset->code, &answer->info) != PAPI_OK)
+        return nullptr;
     const PAPI_event_info_t *info = &answer->info;
     if (info->count > PAPI_MAX_INFO_TERMS ||
         !tmk_papi_weights(info->derived, info->postfix, info->count, weights))
-        return NULL;
-    struct tmk_written_term *terms = NULL;
+        return nullptr;
+    struct tmk_written_term *terms = nullptr;
     for (size_t i = info->count; i-- > 0;)
         if (weights[i] != 0 && !(terms = prepend(pool, weights[i], info->name[i], terms)))
-            return NULL;
+            return nullptr;
     return terms;
 }
 #else
-#define restate_preset(preset, pool) NULL
+#define restate_preset(preset, pool) nullptr
 #endif
 
 struct tmk_written_term *tmk_papi_restate(const struct tmk_counter *counter, struct tmk_pool *pool)
 {
     static const char prefix[] = "perf_event:::";
     if (!strncmp(counter->event, prefix, strlen(prefix)))
-        return prepend(pool, 1, counter->event + strlen(prefix), NULL);
+        return prepend(pool, 1, counter->event + strlen(prefix), nullptr);
     return restate_preset(counter->encoding, pool);
 }

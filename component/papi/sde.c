@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sde_lib.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 enum { NO_VALUE = -1 };
@@ -32,23 +31,22 @@ static struct exported {
 
 enum { EXPORT_COUNT = sizeof exports / sizeof *exports };
 
-static _Thread_local struct counting for_thread[EXPORT_COUNT];
+static thread_local struct counting for_thread[EXPORT_COUNT];
 static pthread_key_t thread_end;
 static pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void close_thread_sets(void *unused)
+static void close_thread_sets(void *)
 {
-    (void)unused;
     for (size_t i = 0; i < EXPORT_COUNT; i++) {
         if (for_thread[i].set)
             tmk_set_close(for_thread[i].set);
-        for_thread[i].set = NULL;
+        for_thread[i].set = nullptr;
     }
 }
 
 static struct tallymark_set *open_set(const char *name)
 {
-    struct tallymark_set *set = NULL;
+    struct tallymark_set *set = nullptr;
     int code = tmk_papi_find_event(name);
     if (code >= 0)
         tmk_set_open(&code, 1, &(struct tallymark_options){.user = 1}, &set);
@@ -58,7 +56,7 @@ static struct tallymark_set *open_set(const char *name)
 static long long read_lazily(struct counting *counting, const char *name)
 {
     int saved_errno = errno;
-    long long *value = NULL;
+    long long *value = nullptr;
     if (!counting->set && !counting->has_failed) {
         counting->set = open_set(name);
         counting->has_failed = !counting->set || tmk_set_start(counting->set) < 0;
@@ -83,8 +81,7 @@ static long long read_export(void *context)
 static papi_handle_t register_exports(const papi_sde_fptr_struct_t *sde)
 {
     papi_handle_t library = sde->init("tallymark");
-    for (struct exported *export = exports; library && export != exports + EXPORT_COUNT;
-         export ++) {
+    for (struct exported *export = exports; library && export != exports + EXPORT_COUNT; export++) {
         struct tallymark_set *trial = open_set(export->name);
         struct tallymark_event event;
         if (!trial)
@@ -109,7 +106,7 @@ papi_handle_t papi_sde_hook_list_events(papi_sde_fptr_struct_t *sde)
     return register_exports(sde);
 }
 
-__attribute__((constructor)) static void start(void)
+[[gnu::constructor]] static void start(void)
 {
     int saved_errno = errno;
     papi_sde_fptr_struct_t sde;

@@ -14,7 +14,7 @@ static void count_fork(void) { forks++; }
 static void start_once(void)
 {
     tmk_clock_start();
-    pthread_atfork(NULL, NULL, count_fork);
+    pthread_atfork(nullptr, nullptr, count_fork);
 }
 
 static inline const void *this_thread(void)
@@ -72,8 +72,8 @@ void tmk_set_close_reader(struct tallymark_set *set)
         tmk_reader_close(set->reader);
     else
         tmk_reader_abandon(set->reader);
-    set->reader = NULL;
-    set->direct_owner = NULL;
+    set->reader = nullptr;
+    set->direct_owner = nullptr;
     set->is_plain = false;
 }
 
@@ -93,7 +93,7 @@ static uint64_t *take_reading(struct tallymark_set *set)
  * pages said, less the baselines. That serves until the kernel next touches them. */
 static void prepare_direct_reads(struct tallymark_set *set)
 {
-    const struct tmk_capture *capture = set->terms ? set->terms->form.capture : NULL;
+    const struct tmk_capture *capture = set->terms ? set->terms->form.capture : nullptr;
     size_t count = 0;
     if (!capture || !capture->anchor.rate.span)
         return;
@@ -110,7 +110,7 @@ static void prepare_direct_reads(struct tallymark_set *set)
 
 static void take_baselines(struct tallymark_set *set)
 {
-    set->direct_owner = NULL;
+    set->direct_owner = nullptr;
     const uint64_t *words = take_reading(set);
     memcpy(set->baselines, words, tmk_plan_width(set->plan) * sizeof *words);
     set->told_of_loss = false;
@@ -184,7 +184,7 @@ static bool read_sums(struct tallymark_set *set)
 {
     if (!set->is_plain || set->forks != forks || set->owner != this_thread())
         return false;
-    set->direct_owner = NULL;
+    set->direct_owner = nullptr;
     tmk_reader_read(set->reader, tmk_clock_now(), TMK_PLACE_OUTSIDE, set->words);
     if (*set->guard != set->guard_baseline)
         return false;
@@ -198,7 +198,7 @@ static bool read_sums(struct tallymark_set *set)
 }
 
 /* Kept apart, so that tmk_set_read needs no stack frame. */
-static __attribute__((noinline)) int read_indirectly(struct tallymark_set *set)
+[[gnu::noinline]] static int read_indirectly(struct tallymark_set *set)
 {
     int status = read_sums(set) ? TALLYMARK_OK : read_figures(set);
     if (status < 0 && set->explain)

@@ -116,13 +116,13 @@ static void *prepare(const struct tmk_counter *const *counters, size_t count, en
     count = count < MOST_COUNTERS ? count : MOST_COUNTERS;
     struct layout *layout = calloc(1, sizeof *layout + count * sizeof *layout->banks);
     if (!layout)
-        return NULL;
+        return nullptr;
     layout->count = count;
     layout->shares = use == TMK_PLAN_SHARES;
     for (size_t i = 0; i < count; i++)
         place(layout, &layout->slots[i], counters[i]->encoding);
     for (size_t i = 0; i < layout->bank_count; i++) {
-        tmk_bank_start(&layout->banks[i], NULL);
+        tmk_bank_start(&layout->banks[i], nullptr);
         tmk_bank_sample(&layout->banks[i]);
     }
     join_node(layout, counters);
@@ -138,7 +138,7 @@ static const char *refusal(const void *opaque, size_t index)
     const struct slot *slot = &layout->slots[index];
     if (is_shared(layout, slot) && !layout->sharing)
         return layout->sharing_failure;
-    return slot->reach == TMK_PAPI_THREAD ? NULL
+    return slot->reach == TMK_PAPI_THREAD ? nullptr
                                           : layout->banks[slot->bank].events[slot->event].reason;
 }
 

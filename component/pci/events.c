@@ -16,10 +16,10 @@ static const struct named {
 } named[] = {
     {TMK_BOX_MEMORY_READ, "imc", "cas_count_read", 0x0304, 64},
     {TMK_BOX_MEMORY_WRITTEN, "imc", "cas_count_write", 0x0c04, 64},
-    {TMK_BOX_MEMORY_READ, "m2m", NULL, 0x0700000437, 64},
-    {TMK_BOX_MEMORY_WRITTEN, "m2m", NULL, 0x1c00001038, 64},
-    {TMK_BOX_LINK_SENT, "qpi", NULL, 0x0200, 8},
-    {TMK_BOX_LINK_SENT, "upi", NULL, 0x0f02, 64.0 / 9},
+    {TMK_BOX_MEMORY_READ, "m2m", nullptr, 0x0700000437, 64},
+    {TMK_BOX_MEMORY_WRITTEN, "m2m", nullptr, 0x1c00001038, 64},
+    {TMK_BOX_LINK_SENT, "qpi", nullptr, 0x0200, 8},
+    {TMK_BOX_LINK_SENT, "upi", nullptr, 0x0f02, 64.0 / 9},
 };
 
 /* A field takes a value's low bits first. */
@@ -101,7 +101,7 @@ static const struct tmk_pci_kind *find_kind(const struct tmk_pci_node *node, con
     for (size_t i = 0; i < node->count; i++)
         if (node->functions[i].kind && !strcmp(node->functions[i].kind->name, name))
             return node->functions[i].kind;
-    return NULL;
+    return nullptr;
 }
 
 /* uncore_imc, or uncore_imc_2. */

@@ -61,9 +61,9 @@ static int by_name(const struct dirent **left, const struct dirent **right)
 
 struct tmk_pci_node tmk_pci_scan(void)
 {
-    struct tmk_pci_node node = {0};
+    struct tmk_pci_node node = {};
     struct dirent **entries;
-    int count = scandir(DEVICES, &entries, NULL, by_name);
+    int count = scandir(DEVICES, &entries, nullptr, by_name);
     if (count < 0)
         return node;
     node.functions = calloc((size_t)count + 1, sizeof *node.functions);
@@ -102,7 +102,7 @@ static int ask_firmware(const struct tmk_pci_function *function)
     if (!tmk_read_number(&numa_node, DEVICES "/%s/numa_node", function->address) || numa_node < 0 ||
         !tmk_read_text(cpus, sizeof cpus, DEVICES "/%s/local_cpulist", function->address) || !*cpus)
         return -1;
-    return tmk_package_of_cpu(strtol(cpus, NULL, 10));
+    return tmk_package_of_cpu(strtol(cpus, nullptr, 10));
 }
 
 /* As on Cascade Lake-AP, where the UBoxes number dies instead. */

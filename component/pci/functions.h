@@ -11,13 +11,13 @@ enum { TMK_PCI_ADDRESS_SIZE = 20 };
 struct tmk_pci_function {
     char address[TMK_PCI_ADDRESS_SIZE]; /* "0000:7f:14.0" */
     unsigned domain, bus;
-    const struct tmk_pci_kind *kind; /* NULL for a UBox */
+    const struct tmk_pci_kind *kind; /* null for a UBox */
     int box;                         /* the N of uncore_imc_N */
     int socket;                      /* -1 until located */
 };
 
 struct tmk_pci_node {
-    const struct tmk_pci_generation *generation; /* NULL if nothing was found */
+    const struct tmk_pci_generation *generation; /* null if nothing was found */
     struct tmk_pci_function *functions;          /* in order of address */
     size_t count;
 };

@@ -85,7 +85,7 @@ static int take_guard(const struct tmk_pci_box *box)
         int error = lock(box, F_WRLCK, GUARD, 1);
         if (error != EAGAIN && error != EACCES)
             return error;
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, nullptr);
     }
     return TMK_PCI_STUCK;
 }
@@ -168,7 +168,7 @@ static int restore(const struct tmk_pci_box *box, int slot, const struct slot *b
  * it changes nothing, and leaves that to a later job. */
 static int settle(const struct tmk_pci_box *box, struct entry *entry, unsigned *running)
 {
-    *entry = (struct entry){0};
+    *entry = (struct entry){};
     *running = 0;
     if (pread(box->lease, entry, sizeof *entry, 0) < 0)
         return errno;

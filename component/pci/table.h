@@ -2,7 +2,6 @@
 #ifndef TMK_PCI_TABLE_H
 #define TMK_PCI_TABLE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -30,7 +29,7 @@ struct tmk_pci_kind {
     uint8_t counters, width;
     uint64_t config_bits; /* those that an event may set; the upper half goes to control + 4 */
     uint8_t clock;        /* the config that counts the box's own clock */
-    const struct tmk_pci_constraint *constraints; /* the first match holds; may be NULL */
+    const struct tmk_pci_constraint *constraints; /* the first match holds; may be null */
     struct {
         uint16_t device_id;
         uint8_t position; /* device << 3 | function, or 0 where the id alone tells */

@@ -9,7 +9,7 @@
 #include <linux/perf_event.h>
 #include <stdatomic.h>
 
-#define TMK_COLD __attribute__((cold, noinline))
+#define TMK_COLD [[gnu::cold, gnu::noinline]]
 
 /* Starts zeroed, which holds for no time at all. */
 struct tmk_anchor {

@@ -75,8 +75,8 @@ TMK_COLD static void refresh(struct open_slot *open, uint64_t *words)
         open->time_elsewhere = words[TMK_ENABLED_WORD] - words[TMK_RUNNING_WORDS + open->live_kind];
 }
 
-static inline __attribute__((always_inline)) void read_slot(struct open_slot *open, uint64_t now,
-                                                            uint64_t *words, bool hybrid)
+[[gnu::always_inline]] static inline void read_slot(struct open_slot *open, uint64_t now,
+                                                    uint64_t *words, bool hybrid)
 {
     const struct tmk_anchor *anchor = &open->capture.anchor;
     size_t counts = hybrid ? open->slot->count_words[open->live_kind] : TMK_RUNNING_WORDS;
@@ -93,15 +93,13 @@ static inline __attribute__((always_inline)) void read_slot(struct open_slot *op
     }
 }
 
-static void read_only_slot(void *opaque, uint64_t now, uint64_t place, uint64_t *words)
+static void read_only_slot(void *opaque, uint64_t now, uint64_t, uint64_t *words)
 {
-    (void)place;
     read_slot(((struct state *)opaque)->slots, now, words, false);
 }
 
-static void read_slots(void *opaque, uint64_t now, uint64_t place, uint64_t *words)
+static void read_slots(void *opaque, uint64_t now, uint64_t, uint64_t *words)
 {
-    (void)place;
     struct state *state = opaque;
     for (size_t i = 0; i < state->layout->slot_count; i++) {
         const struct tmk_slot *slot = state->slots[i].slot;
@@ -191,7 +189,7 @@ static struct tmk_figure evaluate(const void *opaque, size_t index, const uint64
     const struct open_slot *open = &state->slots[seat.slot];
     const struct tmk_slot *slot = open->slot;
     const uint64_t *words = differences + slot->first_word;
-    struct tmk_figure figure = {0};
+    struct tmk_figure figure = {};
     for (size_t kind = 0; kind < slot->kind_count; kind++) {
         const struct tmk_group *group = &open->groups[kind];
         int member = tmk_slot_member(slot, kind, seat.event);

@@ -53,7 +53,7 @@ void *tmk_core_prepare(const struct tmk_counter *const *counters, size_t count,
 void tmk_core_release(void *layout);
 
 /* How many general counters a thread can use at once, and why it cannot read them in user space
- * (NULL if it can). Both ask the kernel. */
+ * (null if it can). Both ask the kernel. */
 size_t tmk_core_free_counters(void);
 const char *tmk_core_user_read_obstacle(void);
 

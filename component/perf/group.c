@@ -74,7 +74,7 @@ static hwloc_bitmap_t cpus_of(struct tmk_target target, const char *pmu)
 {
     bool all = target.kind == TMK_TARGET_ALL_CPUS;
     hwloc_bitmap_t cpus = all ? tmk_online_cpus() : hwloc_bitmap_alloc();
-    hwloc_bitmap_t served = pmu ? tmk_pmu_cpus(pmu) : NULL;
+    hwloc_bitmap_t served = pmu ? tmk_pmu_cpus(pmu) : nullptr;
     if (cpus && !all)
         hwloc_bitmap_only(cpus, (unsigned)target.id);
     if (cpus && served)
@@ -93,10 +93,10 @@ bool tmk_group_open(struct tmk_group *group, const struct tmk_group_request *req
         if (group->instances)
             open_instance(group, request, target, target.kind == TMK_TARGET_SELF ? 0 : target.id,
                           -1);
-        return group->instances != NULL;
+        return group->instances != nullptr;
     }
     bool exists = target.kind != TMK_TARGET_CPU || (target.id >= 0 && target.id <= HIGHEST_CPU);
-    hwloc_bitmap_t cpus = exists ? cpus_of(target, request->pmu) : NULL;
+    hwloc_bitmap_t cpus = exists ? cpus_of(target, request->pmu) : nullptr;
     if (!cpus) {
         for (size_t i = 0; i < request->count; i++)
             group->reasons[i] = "no such CPU is listed in /sys/devices/system/cpu/online";
@@ -106,7 +106,7 @@ bool tmk_group_open(struct tmk_group *group, const struct tmk_group_request *req
     for (int cpu = -1; group->instances && (cpu = hwloc_bitmap_next(cpus, cpu)) >= 0;)
         open_instance(group, request, target, -1, cpu);
     hwloc_bitmap_free(cpus);
-    return group->instances != NULL;
+    return group->instances != nullptr;
 }
 
 static bool read_instance(struct tmk_group_instance *instance, uint64_t words[MOST_WORDS])
@@ -130,10 +130,10 @@ static bool read_instance(struct tmk_group_instance *instance, uint64_t words[MO
 void tmk_group_read(struct tmk_group *group, struct tmk_group_sample *sample)
 {
     int saved_errno = errno;
-    *sample = (struct tmk_group_sample){0};
+    *sample = (struct tmk_group_sample){};
     for (size_t i = 0; i < group->instance_count; i++) {
         struct tmk_group_instance *instance = &group->instances[i];
-        uint64_t words[MOST_WORDS] = {0};
+        uint64_t words[MOST_WORDS] = {};
         if (instance->size > 0 && !read_instance(instance, words))
             group->incomplete = true;
         sample->enabled += words[ENABLED_WORD];

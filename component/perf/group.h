@@ -13,7 +13,7 @@ struct tmk_group_request {
     struct perf_event_attr attrs[TMK_GROUP_LIMIT];
     size_t count;
     bool mapped;     /* each event gets its page, if the target is the calling thread */
-    const char *pmu; /* if not NULL, a target of CPUs takes only those of this PMU */
+    const char *pmu; /* if not null, a target of CPUs takes only those of this PMU */
 };
 
 struct tmk_group_sample {
@@ -23,8 +23,8 @@ struct tmk_group_sample {
 /* Starts zeroed, which is a group of nothing. */
 struct tmk_group {
     size_t count;
-    const char *reasons[TMK_GROUP_LIMIT];                /* why an event did not open, or NULL */
-    struct perf_event_mmap_page *pages[TMK_GROUP_LIMIT]; /* NULL where the kernel gave none */
+    const char *reasons[TMK_GROUP_LIMIT];                /* why an event did not open, or null */
+    struct perf_event_mmap_page *pages[TMK_GROUP_LIMIT]; /* null where the kernel gave none */
     atomic_bool incomplete; /* a CPU went offline, or the program closed a descriptor */
     size_t instance_count;  /* one for a task, or one for each CPU */
     struct tmk_group_instance *instances;

@@ -21,24 +21,25 @@ static const struct generic {
     uint32_t type, config;
     const char *description;
 } generics[] = {
-    {"task-clock", NULL, SOFTWARE(TASK_CLOCK), "time on a CPU, in the kernel too"},
-    {"cpu-clock", NULL, SOFTWARE(CPU_CLOCK), "the same as task-clock"},
+    {"task-clock", nullptr, SOFTWARE(TASK_CLOCK), "time on a CPU, in the kernel too"},
+    {"cpu-clock", nullptr, SOFTWARE(CPU_CLOCK), "the same as task-clock"},
     {"page-faults", "faults", SOFTWARE(PAGE_FAULTS), "page faults"},
-    {"minor-faults", NULL, SOFTWARE(PAGE_FAULTS_MIN), "page faults served from memory"},
-    {"major-faults", NULL, SOFTWARE(PAGE_FAULTS_MAJ), "page faults that waited for storage"},
+    {"minor-faults", nullptr, SOFTWARE(PAGE_FAULTS_MIN), "page faults served from memory"},
+    {"major-faults", nullptr, SOFTWARE(PAGE_FAULTS_MAJ), "page faults that waited for storage"},
     {"context-switches", "cs", SOFTWARE(CONTEXT_SWITCHES), "times that a thread left its CPU"},
     {"cpu-migrations", "migrations", SOFTWARE(CPU_MIGRATIONS), "moves to another CPU"},
-    {"alignment-faults", NULL, SOFTWARE(ALIGNMENT_FAULTS), "accesses that the kernel aligned"},
-    {"emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS), "instructions that the kernel emulated"},
+    {"alignment-faults", nullptr, SOFTWARE(ALIGNMENT_FAULTS), "accesses that the kernel aligned"},
+    {"emulation-faults", nullptr, SOFTWARE(EMULATION_FAULTS),
+     "instructions that the kernel emulated"},
     {"cycles", "cpu-cycles", HARDWARE(CPU_CYCLES), "core clock cycles"},
-    {"instructions", NULL, HARDWARE(INSTRUCTIONS), "instructions retired"},
-    {"ref-cycles", NULL, HARDWARE(REF_CPU_CYCLES), "cycles at the nominal frequency"},
-    {"bus-cycles", NULL, HARDWARE(BUS_CYCLES), "bus cycles"},
-    {"cache-references", NULL, HARDWARE(CACHE_REFERENCES),
+    {"instructions", nullptr, HARDWARE(INSTRUCTIONS), "instructions retired"},
+    {"ref-cycles", nullptr, HARDWARE(REF_CPU_CYCLES), "cycles at the nominal frequency"},
+    {"bus-cycles", nullptr, HARDWARE(BUS_CYCLES), "bus cycles"},
+    {"cache-references", nullptr, HARDWARE(CACHE_REFERENCES),
      "accesses to a cache that varies by CPU"},
-    {"cache-misses", NULL, HARDWARE(CACHE_MISSES), "misses in that cache"},
+    {"cache-misses", nullptr, HARDWARE(CACHE_MISSES), "misses in that cache"},
     {"branches", "branch-instructions", HARDWARE(BRANCH_INSTRUCTIONS), "branches"},
-    {"branch-misses", NULL, HARDWARE(BRANCH_MISSES), "mispredicted branches"},
+    {"branch-misses", nullptr, HARDWARE(BRANCH_MISSES), "mispredicted branches"},
     {"stalled-cycles-frontend", "idle-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND),
      "cycles without an instruction to issue"},
     {"stalled-cycles-backend", "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND),
@@ -77,7 +78,7 @@ static bool encode_generic(const char *name, struct tmk_perf_event *event)
         }
     size_t digits = name[0] == 'r' ? strspn(name + 1, "0123456789abcdefABCDEF") : 0;
     if (digits > 0 && digits <= 16 && !name[1 + digits])
-        return select_event(event, PERF_TYPE_RAW, strtoull(name + 1, NULL, 16));
+        return select_event(event, PERF_TYPE_RAW, strtoull(name + 1, nullptr, 16));
     for (size_t i = 0; i < CACHE_EVENTS; i++) {
         uint64_t config = cache_event(i, cache_name);
         if (!strcasecmp(name, cache_name))
@@ -121,12 +122,12 @@ const char *tmk_perf_explain_tracepoint(const char *name)
     static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789_";
     const char *colon = name + strspn(name, letters);
     if (colon == name || *colon != ':')
-        return NULL;
+        return nullptr;
     char path[NAME_SIZE];
     int length = (int)strspn(colon + 1, letters);
     const char *end = colon + 1 + length;
     if (!length || (*end && *end != ':') || are_modifiers(colon + 1))
-        return NULL;
+        return nullptr;
     snprintf(path, sizeof path, TRACEPOINTS "/%.*s/%.*s/id", (int)(colon - name), name, length,
              colon + 1);
     if (access(TRACEPOINTS, X_OK) != 0 || (access(path, R_OK) != 0 && errno == EACCES))
@@ -269,7 +270,7 @@ enum tmk_claim tmk_perf_take(const struct tmk_perf_event *event, struct tmk_coun
 const struct tmk_perf_event *tmk_perf_event_of(const struct tmk_counter *counter)
 {
     const char *source = counter->source->name;
-    return !strcmp(source, "core") || !strcmp(source, "software") ? counter->encoding : NULL;
+    return !strcmp(source, "core") || !strcmp(source, "software") ? counter->encoding : nullptr;
 }
 
 static void list_type(uint32_t type, tmk_event_fn *each, void *context)
@@ -331,7 +332,7 @@ static void list_pmu(void *context, const char *pmu)
 
 void tmk_perf_list_hardware(tmk_event_fn *each, void *context)
 {
-    struct listing listing = {each, context, NULL};
+    struct listing listing = {each, context, nullptr};
     struct tmk_core_pmu pmus[TMK_MAX_CORE_KINDS];
     tmk_perf_list_generic(list_if_it_opens, &listing);
     tmk_pmu_each(list_pmu, &listing);

@@ -19,7 +19,7 @@ struct tmk_perf_event {
 enum tmk_claim tmk_perf_encode(const char *name, struct tmk_perf_event *event,
                                char reason[TMK_REASON_SIZE]);
 
-/* Why a name that nobody knows is no tracepoint either; NULL if it is not spelt like one. */
+/* Why a name that nobody knows is no tracepoint either; null if it is not spelt like one. */
 const char *tmk_perf_explain_tracepoint(const char *name);
 
 /* Applies a target's tmk_domain, unless the name chose its own. */
@@ -32,7 +32,7 @@ bool tmk_perf_is_kernel_only(const struct perf_event_attr *attr);
 enum tmk_claim tmk_perf_take(const struct tmk_perf_event *event, struct tmk_counter *counter,
                              size_t size, char reason[TMK_REASON_SIZE]);
 
-/* The event behind a plan's counter, or NULL if it is not a per-thread perf event. */
+/* The event behind a plan's counter, or null if it is not a per-thread perf event. */
 const struct tmk_perf_event *tmk_perf_event_of(const struct tmk_counter *counter);
 
 /* perf's generic hardware events, whether or not this machine has them. */

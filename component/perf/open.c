@@ -88,7 +88,7 @@ const char *tmk_perf_cpu_wide_obstacle(void)
 {
     struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK};
     char reason[TMK_REASON_SIZE];
-    return tmk_perf_try(attr, -1, sched_getcpu(), reason) ? NULL : tmk_intern(reason);
+    return tmk_perf_try(attr, -1, sched_getcpu(), reason) ? nullptr : tmk_intern(reason);
 }
 
 static size_t mapping_size(size_t data_pages)
@@ -99,9 +99,9 @@ static size_t mapping_size(size_t data_pages)
 struct perf_event_mmap_page *tmk_perf_map(int fd, size_t data_pages)
 {
     struct perf_event_mmap_page *page =
-        mmap(NULL, mapping_size(data_pages), PROT_READ, MAP_SHARED, fd, 0);
+        mmap(nullptr, mapping_size(data_pages), PROT_READ, MAP_SHARED, fd, 0);
     if (page == MAP_FAILED)
-        return NULL;
+        return nullptr;
     /* Takes the page's first fault now, rather than inside somebody's region. */
     (void)*(volatile uint32_t *)&page->lock;
     return page;

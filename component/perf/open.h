@@ -15,13 +15,13 @@ int tmk_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group,
 /* Whether the event opens; it is never started. */
 bool tmk_perf_try(struct perf_event_attr attr, pid_t pid, int cpu, char reason[TMK_REASON_SIZE]);
 
-/* Why this process may not count whole CPUs, or NULL. */
+/* Why this process may not count whole CPUs, or null. */
 const char *tmk_perf_cpu_wide_obstacle(void);
 
 /* The one wording for a machine whose kernel offers no core counters. */
 extern const char tmk_no_pmu_reason[];
 
-/* Maps an event's page and `data_pages` of ring read-only, or returns NULL. The event then stays
+/* Maps an event's page and `data_pages` of ring read-only, or returns null. The event then stays
  * alive, in its group, even if its descriptor is closed. A forked child does not inherit it. */
 struct perf_event_mmap_page *tmk_perf_map(int fd, size_t data_pages);
 void tmk_perf_unmap(struct perf_event_mmap_page *page, size_t data_pages);

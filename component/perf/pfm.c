@@ -11,8 +11,8 @@
 #define FUNCTIONS(X) X(initialize) X(strerror) X(get_os_event_encoding) X(get_pmu_info) \
     X(get_event_info) X(get_event_attr_info) X(get_event_next)
 // clang-format on
-#define DECLARE(name) __typeof__(pfm_##name) *name;
-#define FIND(name) &&(pfm.name = (__typeof__(pfm.name))dlsym(library, "pfm_" #name))
+#define DECLARE(name) typeof(pfm_##name) *name;
+#define FIND(name) &&(pfm.name = (typeof(pfm.name))dlsym(library, "pfm_" #name))
 
 /* Loaded on first use: relocating its tables would cost every process 300 page faults. */
 static struct {
@@ -38,7 +38,7 @@ static bool start_library(void)
 enum tmk_claim tmk_pfm_encode(const char *name, struct perf_event_attr *attr, size_t size,
                               struct tmk_pfm_facts *facts, char reason[TMK_REASON_SIZE])
 {
-    struct perf_event_attr encoded = {0};
+    struct perf_event_attr encoded = {};
     pfm_perf_encode_arg_t request = {.attr = &encoded, .size = sizeof request};
     pfm_event_info_t event = {.size = sizeof event};
     pfm_pmu_info_t pmu = {.size = sizeof pmu};

@@ -55,7 +55,7 @@ static bool copy_part(char *to, size_t size, const char *from, size_t length)
 
 bool tmk_pmu_split(const char *event, struct tmk_pmu_spelling *spelling)
 {
-    const char *first = strchr(event, '/'), *last = first ? strchr(first + 1, '/') : NULL;
+    const char *first = strchr(event, '/'), *last = first ? strchr(first + 1, '/') : nullptr;
     return last && first != event && event[0] != '.' && !strchr(last + 1, '/') &&
            copy_part(spelling->pmu, sizeof spelling->pmu, event, (size_t)(first - event)) &&
            copy_part(spelling->terms, sizeof spelling->terms, first + 1,
@@ -69,7 +69,7 @@ static __u64 *config_word(struct perf_event_attr *attr, const char *name)
         return &attr->config;
     if (!strcmp(name, "config1"))
         return &attr->config1;
-    return strcmp(name, "config2") ? NULL : &attr->config2;
+    return strcmp(name, "config2") ? nullptr : &attr->config2;
 }
 
 bool tmk_pmu_set_field(struct perf_event_attr *attr, char *format, uint64_t value)
@@ -79,7 +79,7 @@ bool tmk_pmu_set_field(struct perf_event_attr *attr, char *format, uint64_t valu
         return false;
     for (char *range; (range = strsep(&format, ","));) {
         unsigned long low = strtoul(range, &range, 10);
-        unsigned long high = *range == '-' ? strtoul(range + 1, NULL, 10) : low;
+        unsigned long high = *range == '-' ? strtoul(range + 1, nullptr, 10) : low;
         for (unsigned long bit = low; bit <= high && bit < 64; bit++, value >>= 1)
             *word = (*word & ~(1ULL << bit)) | (value & 1) << bit;
     }

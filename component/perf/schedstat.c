@@ -9,7 +9,7 @@
 static bool find_field(const char *text, const char *label, uint64_t *value)
 {
     const char *at = strstr(text, label);
-    at = at ? strchr(at, ':') : NULL;
+    at = at ? strchr(at, ':') : nullptr;
     if (!at)
         return false;
     *value = 0;

@@ -110,7 +110,7 @@ static const struct tmk_core_event *first_topdown(const struct tmk_slot *slot, s
     for (size_t i = 0; i < slot->count; i++)
         if (is_topdown(slot->events[i]) && counts_on(slot->events[i], kind))
             return slot->events[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool is_follower(const struct tmk_core_event *event, size_t kind)
@@ -122,7 +122,7 @@ int tmk_slot_member(const struct tmk_slot *slot, size_t kind, size_t event)
 {
     if (!is_follower(slot->events[event], kind))
         return counts_on(slot->events[event], kind) ? 0 : -1;
-    int member = first_topdown(slot, kind) != NULL;
+    int member = first_topdown(slot, kind) != nullptr;
     for (size_t i = 0; i < event; i++)
         member += is_follower(slot->events[i], kind);
     return member;
@@ -135,7 +135,7 @@ void tmk_slot_request(const struct tmk_slot *slot, size_t kind, struct tmk_targe
     const struct tmk_core_event *topdown = first_topdown(slot, kind);
     request->count = 0;
     request->mapped = on_core;
-    request->pmu = on_core && kinds.count > 1 ? kinds.pmus[kind].name : NULL;
+    request->pmu = on_core && kinds.count > 1 ? kinds.pmus[kind].name : nullptr;
     if (topdown)
         request->attrs[request->count++] =
             slots_like(tmk_perf_attr_in(&topdown->event, target.domain));
@@ -159,7 +159,7 @@ void tmk_slot_request(const struct tmk_slot *slot, size_t kind, struct tmk_targe
 static bool runs_on(const struct tmk_slot *slot, size_t kind)
 {
     struct tmk_group_request request;
-    struct tmk_group group = {0};
+    struct tmk_group group = {};
     struct tmk_group_sample sample;
     long watchdog;
     tmk_slot_request(slot, kind, self, &request);
@@ -198,7 +198,7 @@ static bool try_to_add(struct tmk_slot *slot, const struct tmk_counter *const *c
 
 bool tmk_core_fits(const struct tmk_counter *const *counters, size_t count)
 {
-    struct tmk_slot slot = {0};
+    struct tmk_slot slot = {};
     return try_to_add(&slot, counters, count);
 }
 
@@ -250,14 +250,13 @@ static size_t lay_out_words(struct tmk_slot *slot)
     return width;
 }
 
-void *tmk_core_prepare(const struct tmk_counter *const *counters, size_t count,
-                       enum tmk_plan_use use, size_t *width)
+void *tmk_core_prepare(const struct tmk_counter *const *counters, size_t count, enum tmk_plan_use,
+                       size_t *width)
 {
-    (void)use;
     struct tmk_core_layout *layout = calloc(1, sizeof *layout + count * sizeof *layout->seats);
     if (!layout || !(layout->slots = calloc(count + 1, sizeof *layout->slots))) {
         free(layout);
-        return NULL;
+        return nullptr;
     }
     pack(layout, counters, count);
     *width = 0;

@@ -89,13 +89,12 @@ static int place_event(struct layout *layout, const struct tmk_perf_event *event
     return (int)layout->width++;
 }
 
-static void *prepare(const struct tmk_counter *const *counters, size_t count, enum tmk_plan_use use,
+static void *prepare(const struct tmk_counter *const *counters, size_t count, enum tmk_plan_use,
                      size_t *width)
 {
-    (void)use;
     struct layout *layout = calloc(1, sizeof *layout + count * sizeof *layout->words);
     if (!layout)
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < count; i++)
         if (!is_fault(&tmk_perf_event_of(counters[i])->attr))
             place_event(layout, &clock_event);
@@ -109,7 +108,7 @@ static const char *refusal(const void *opaque, size_t index)
 {
     const struct layout *layout = opaque;
     return layout->words[index] == NOWHERE ? "too many different software events; count fewer"
-                                           : NULL;
+                                           : nullptr;
 }
 
 /* Every fault adds one bare header to a ring that nobody reads. */
@@ -125,11 +124,11 @@ static bool open_ring(struct state *state, struct perf_event_attr attr, size_t w
     attr.watermark = 1;
     attr.wakeup_watermark = UINT32_MAX;
     int fd = tmk_perf_open(&attr, 0, -1, -1, reason);
-    struct perf_event_mmap_page *page = fd < 0 ? NULL : tmk_perf_map(fd, 1);
+    struct perf_event_mmap_page *page = fd < 0 ? nullptr : tmk_perf_map(fd, 1);
     tmk_descriptor_close(fd);
     if (page)
         state->rings[state->ring_count++] = (struct ring){page, word};
-    return page != NULL;
+    return page != nullptr;
 }
 
 static inline void read_rings(const struct state *state, uint64_t *words)
@@ -143,7 +142,7 @@ static void peek(void *opaque, uint64_t *words)
 {
     struct state *state = opaque;
     struct tmk_group_sample sample;
-    struct tmk_sched_counts scheduling = {0};
+    struct tmk_sched_counts scheduling = {};
     tmk_group_read(&state->group, &sample);
     if (state->uses_schedstat && !tmk_schedstat_read(&state->schedstat, &scheduling))
         state->group.incomplete = true;
@@ -178,15 +177,13 @@ TMK_COLD static void ask_kernel(struct state *state, uint64_t *words)
         tmk_publish(&state->floors[word], words[word]);
 }
 
-static void read_faults(void *state, uint64_t now, uint64_t place, uint64_t *words)
+static void read_faults(void *state, uint64_t, uint64_t, uint64_t *words)
 {
-    (void)now, (void)place;
     read_rings(state, words);
 }
 
-static void read_all(void *opaque, uint64_t now, uint64_t place, uint64_t *words)
+static void read_all(void *opaque, uint64_t now, uint64_t, uint64_t *words)
 {
-    (void)place;
     struct state *state = opaque;
     if (TMK_LIKELY(tmk_anchor_holds(&state->anchor, now) &&
                    tmk_page_lock(state->page) == state->lock)) {
@@ -207,7 +204,7 @@ static void settle(struct state *state, struct tmk_target target)
         if (state->ways[word] == BY_RING || is_clock(attr))
             continue;
         if (!tmk_perf_is_kernel_only(attr)) {
-            state->page = NULL;
+            state->page = nullptr;
             continue;
         }
         state->counts_scheduling = true;
@@ -265,7 +262,7 @@ static struct tmk_figure evaluate(const void *opaque, size_t index, const uint64
     return (struct tmk_figure){
         .value = (double)differences[word],
         .doubts = way != BY_RING && state->group.incomplete ? TMK_DOUBT_INCOMPLETE : 0,
-        .reason = way == BY_GROUP ? state->group.reasons[state->members[word]] : NULL};
+        .reason = way == BY_GROUP ? state->group.reasons[state->members[word]] : nullptr};
 }
 
 static bool plain(const void *opaque, size_t index, struct tmk_plain *form)

@@ -8,7 +8,7 @@ size_t tmk_core_free_counters(void)
 {
     /* No fixed counter counts mispredictions, and every general one does. Emulators may lack the
      * event. */
-    struct tmk_counter counter = {0};
+    struct tmk_counter counter = {};
     const struct tmk_counter *copies[TMK_GROUP_LIMIT];
     char reason[TMK_REASON_SIZE];
     size_t count = 0;
@@ -25,7 +25,7 @@ size_t tmk_core_free_counters(void)
 const char *tmk_core_user_read_obstacle(void)
 {
     const struct tmk_target self = {.kind = TMK_TARGET_SELF};
-    struct tmk_counter counter = {0};
+    struct tmk_counter counter = {};
     char reason[TMK_REASON_SIZE];
     bool captured = false;
     if (tmk_core_claim("instructions", &counter, reason) != TMK_CLAIM_TAKEN)
@@ -33,7 +33,7 @@ const char *tmk_core_user_read_obstacle(void)
     const struct tmk_slot slot = {.count = 1, .events = {counter.encoding}};
     for (size_t kind = 0; kind < tmk_core_kinds()->count && !captured; kind++) {
         struct tmk_group_request request;
-        struct tmk_group group = {0};
+        struct tmk_group group = {};
         struct tmk_group_sample sample;
         struct tmk_capture capture;
         tmk_slot_request(&slot, kind, self, &request);
@@ -43,7 +43,7 @@ const char *tmk_core_user_read_obstacle(void)
     }
     free(counter.encoding);
     if (captured)
-        return NULL;
+        return nullptr;
 #if defined(__x86_64__)
     return "each marker makes a system call; ask an administrator for `echo 1 "
            ">/sys/bus/event_source/devices/cpu/rdpmc`";

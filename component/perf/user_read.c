@@ -4,7 +4,7 @@
 
 enum { ATTEMPTS = 4 };
 
-static bool may_read(uint32_t index, bool hybrid)
+static bool may_read([[maybe_unused]] uint32_t index, [[maybe_unused]] bool hybrid)
 {
 #if defined(__x86_64__)
     /* Fixed counter 3 and beyond hold topdown figures, which only the kernel can turn into counts.
@@ -16,7 +16,6 @@ static bool may_read(uint32_t index, bool hybrid)
     enum { CYCLE_COUNTER = 31, ON_EVERY_CORE = 6 };
     return index == CYCLE_COUNTER || index < (hybrid ? ON_EVERY_CORE : CYCLE_COUNTER);
 #else
-    (void)index, (void)hybrid;
     return false;
 #endif
 }

@@ -19,7 +19,7 @@ struct tmk_capture {
     struct tmk_live_counter counters[TMK_GROUP_LIMIT];
 };
 
-static inline __attribute__((always_inline)) uint64_t tmk_read_pmc(uint32_t index)
+[[gnu::always_inline]] static inline uint64_t tmk_read_pmc([[maybe_unused]] uint32_t index)
 {
 #if defined(__x86_64__)
     uint32_t low, high;
@@ -47,14 +47,13 @@ static inline __attribute__((always_inline)) uint64_t tmk_read_pmc(uint32_t inde
                      : "r"(index));
     return value;
 #else
-    (void)index;
     return 0;
 #endif
 }
 
 /* False if a page has changed since the capture; the counts are then partly stale, never wrong. */
-static inline __attribute__((always_inline)) bool
-tmk_read_captured(const struct tmk_capture *capture, uint64_t *counts)
+[[gnu::always_inline]] static inline bool tmk_read_captured(const struct tmk_capture *capture,
+                                                            uint64_t *counts)
 {
     const struct tmk_live_counter *counter = capture->counters, *end = capture->end;
     /* After a switch the instruction may be forbidden, so look before as well as after. */

@@ -130,7 +130,7 @@ static bool memory(uint64_t period, struct tmk_recipe *recipe, char reason[TMK_R
 bool tmk_recipe_for(const char *event, uint64_t period, struct tmk_recipe *recipe,
                     char reason[TMK_REASON_SIZE])
 {
-    *recipe = (struct tmk_recipe){0};
+    *recipe = (struct tmk_recipe){};
     return strcasecmp(event, "memory") == 0 ? memory(period, recipe, reason)
                                             : named_event(event, period, recipe, reason);
 }

@@ -37,8 +37,8 @@ static bool map_ring(struct tmk_ring *ring, int fd, size_t size, char reason[TMK
 {
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     for (; size >= page_size && size >= SMALLEST_RING_SIZE; size /= 2) {
-        char *start =
-            mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
+        char *start = mmap(nullptr, page_size + size, PROT_READ | PROT_WRITE,
+                           MAP_SHARED | MAP_POPULATE, fd, 0);
         if (start == MAP_FAILED)
             continue;
         ring->page = (struct perf_event_mmap_page *)start;
@@ -200,7 +200,7 @@ void tmk_ring_add_gaps(const struct tmk_ring *ring, struct tmk_ring_gaps *gaps)
     for (size_t i = 0; i < ring->recipe->event_count; i++) {
         struct {
             uint64_t count, enabled_ns, running_ns, lost;
-        } state = {0};
+        } state = {};
         if (!ring->recipe->events[i].sample_period || !is_still_ours(ring, i) ||
             read(ring->fds[i], &state, sizeof state) < 0)
             continue;

@@ -9,7 +9,7 @@ struct tmk_sample {
     bool in_kernel;
     uint64_t address;  /* of the data, or 0 */
     uint32_t latency;  /* in cycles, or 0 */
-    const char *level; /* where the data was found, a static string; or NULL */
+    const char *level; /* where the data was found, a static string; or null */
 };
 
 struct tmk_ring {

@@ -45,7 +45,7 @@ struct tmk_uncore {
     struct tmk_bank *bank;
     struct tmk_taps taps; /* with this process's descriptors */
     struct tmk_farewell farewell;
-    struct tmk_shares *shares; /* NULL under TMK_PLAN_TOTALS */
+    struct tmk_shares *shares; /* null under TMK_PLAN_TOTALS */
 };
 
 /* Opens the requests into `bank` and `taps`, and takes a first reading. */

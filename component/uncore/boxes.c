@@ -17,7 +17,7 @@ struct tmk_tap *tmk_taps_add(struct tmk_taps *taps)
 {
     struct tmk_tap *items = reallocarray(taps->items, taps->count + 1, sizeof *items);
     if (!items)
-        return NULL;
+        return nullptr;
     taps->items = items;
     items[taps->count] = (struct tmk_tap){.fd = -1, .lease = -1, .width = 64};
     return &items[taps->count++];
@@ -38,5 +38,5 @@ void tmk_taps_close(struct tmk_taps *taps, bool restore)
 {
     tmk_taps_drop(taps, 0, restore);
     free(taps->items);
-    taps->items = NULL;
+    taps->items = nullptr;
 }

@@ -69,7 +69,7 @@ struct tmk_taps {
     size_t count;
 };
 
-/* Appends a zeroed tap with no descriptors and a width of 64. NULL when memory runs out. */
+/* Appends a zeroed tap with no descriptors and a width of 64. Null when memory runs out. */
 struct tmk_tap *tmk_taps_add(struct tmk_taps *taps);
 
 /* Closes the taps from `first` on, or all and frees the list. Their descriptors are those of

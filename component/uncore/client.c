@@ -25,7 +25,7 @@ enum tmk_reach tmk_boxes_open(const struct tmk_box_request *request, struct tmk_
 
 bool tmk_tap_read(const struct tmk_tap *tap, struct tmk_tap_sample *sample)
 {
-    *sample = (struct tmk_tap_sample){0};
+    *sample = (struct tmk_tap_sample){};
     if (tap->kind == TMK_TAP_PCI)
         return tmk_pci_tap_read(tap, &sample->count);
     if (tap->kind == TMK_TAP_RELAYED)

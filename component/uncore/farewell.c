@@ -13,13 +13,12 @@ static void unlock(void) { pthread_mutex_unlock(&mutex); }
 
 static void forget_in_child(void)
 {
-    planned = NULL;
+    planned = nullptr;
     unlock();
 }
 
-static void run_the_rest(int status, void *unused)
+static void run_the_rest(int, void *)
 {
-    (void)status, (void)unused;
     if (pthread_mutex_trylock(&mutex))
         return;
     for (; planned; planned = planned->next)
@@ -32,7 +31,7 @@ static void run_the_rest(int status, void *unused)
 static void watch_for_the_end(void)
 {
     tmk_stay_loaded();
-    on_exit(run_the_rest, NULL);
+    on_exit(run_the_rest, nullptr);
     pthread_atfork(lock, unlock, forget_in_child);
 }
 

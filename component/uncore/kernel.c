@@ -10,13 +10,13 @@
 
 struct opening {
     const struct tmk_box_request *request;
-    struct tmk_taps *taps; /* NULL to look without opening */
+    struct tmk_taps *taps; /* null to look without opening */
     size_t encoded, opened;
     bool has_box, refused, starved;
     char *reason, *unit;
 
     const struct tmk_ingredient *ingredient;
-    const struct tmk_pmu_event *event; /* NULL if the box lacks it */
+    const struct tmk_pmu_event *event; /* null if the box lacks it */
 };
 
 static double weight_of(const struct tmk_ingredient *ingredient, const struct tmk_pmu_event *event)
@@ -32,7 +32,7 @@ static struct tmk_tap *add_tap(struct opening *opening, const struct tmk_ingredi
     struct tmk_tap *tap = tmk_taps_add(opening->taps);
     if (!tap) {
         opening->starved = !tmk_refuse(opening->reason, "out of memory");
-        return NULL;
+        return nullptr;
     }
     tap->kind = TMK_TAP_PERF;
     tap->state = TMK_TAP_FAILED;
@@ -71,7 +71,7 @@ static void take_cpu(void *context, int cpu, int socket)
         return;
     if (event && !opening->encoded++ && opening->unit)
         snprintf(opening->unit, TMK_BOX_UNIT_SIZE, "%s", event->unit);
-    struct tmk_tap *tap = opening->taps ? add_tap(opening, opening->ingredient, socket) : NULL;
+    struct tmk_tap *tap = opening->taps ? add_tap(opening, opening->ingredient, socket) : nullptr;
     if (tap && event) {
         tap->weight = weight_of(opening->ingredient, event);
         open_tap(opening, tap, event->attr, cpu);
@@ -90,11 +90,11 @@ static void take_ingredient(void *context, const struct tmk_ingredient *ingredie
     char reason[TMK_REASON_SIZE];
     opening->ingredient = ingredient;
     opening->event =
-        tmk_pmu_encode(ingredient->pmu, ingredient->terms, &event, reason) ? &event : NULL;
+        tmk_pmu_encode(ingredient->pmu, ingredient->terms, &event, reason) ? &event : nullptr;
     if (!opening->event && !opening->reason[0])
         tmk_refuse(opening->reason, "%s", reason);
     tmk_each_box_cpu(ingredient->pmu, take_cpu, opening);
-    opening->event = NULL;
+    opening->event = nullptr;
 }
 
 static const char *absence(enum tmk_box_counter counter)

@@ -26,7 +26,7 @@ static bool cut_qualifiers(char *event, struct tmk_box_request *request)
     for (char *colon; (colon = strrchr(event, ':'));) {
         int *field = starts_with(colon, ":socket=") ? &request->socket
                      : starts_with(colon, ":box=")  ? &request->box
-                                                    : NULL;
+                                                    : nullptr;
         uint64_t number;
         if (!field)
             break;
@@ -114,7 +114,7 @@ static void cut_box_number(char *pmu)
 /* With no PMU in front, libpfm4 would count the first box alone; here it means all of them. */
 static enum tmk_claim parse_libpfm(const char *event, struct tmk_box_request *request)
 {
-    struct perf_event_attr attr = {0};
+    struct perf_event_attr attr = {};
     struct tmk_pfm_facts facts;
     char reason[TMK_REASON_SIZE];
     if (!strcasestr(event, "unc_") ||

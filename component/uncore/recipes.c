@@ -108,24 +108,24 @@ static const struct recipe memory[] = {
     /* Requests that the controller turned away are counted again when they are retried. */
     {"arm_cmn", .alias = "hnf_mc_reqs", .terms[TMK_BOX_MEMORY_UNSPLIT] = "hnf_mc_reqs",
      .doubts = TMK_DOUBT_UPPER_BOUND},
-    {NULL},
+    {},
 };
 
 static const struct recipe high_bandwidth_memory[] = {
     {"uncore_hbm", MEMORY("event=0x05,umask=0xcf", "event=0x05,umask=0xf0"), .bytes = 32},
-    {NULL},
+    {},
 };
 
 static const struct recipe links[] = {
     {"uncore_upi", .terms[TMK_BOX_LINK_SENT] = "event=0x02,umask=0x0f", .bytes = 64.0 / 9},
     {"uncore_qpi", .terms[TMK_BOX_LINK_SENT] = "event=0x00,umask=0x02", .bytes = 8},
-    {NULL},
+    {},
 };
 
 static const struct recipe energy[] = {
     {"power",
      .terms = {[TMK_BOX_ENERGY_PACKAGE] = "energy-pkg", [TMK_BOX_ENERGY_DRAM] = "energy-ram"}},
-    {NULL},
+    {},
 };
 
 int tmk_box_number(const char *pmu, const char *kind)
@@ -224,14 +224,14 @@ void tmk_each_ingredient(const struct tmk_box_request *request, tmk_ingredient_f
         tmk_pmu_each(name_raw_event, &search);
         return;
     }
-    const struct recipe *lists[] = {memory, high_bandwidth_memory, NULL};
+    const struct recipe *lists[] = {memory, high_bandwidth_memory, nullptr};
     if (request->counter >= TMK_BOX_LINK_SENT) {
         lists[0] = request->counter == TMK_BOX_LINK_SENT ? links : energy;
-        lists[1] = NULL;
+        lists[1] = nullptr;
     }
     for (const struct recipe **list = lists; *list; list++) {
         search.list = *list;
-        search.recipe = NULL;
+        search.recipe = nullptr;
         tmk_pmu_each(prefer_earlier_recipe, &search);
         if (search.recipe && search.recipe->terms[request->counter])
             tmk_pmu_each(name_events, &search);

@@ -208,7 +208,7 @@ bool tmk_shares_prepare(struct tmk_uncore *uncore, size_t *width)
         *width = tmk_sharing_width(shares->sharing);
     /* A refusal that took long is kept for the other ranks, so that each does not wait in turn. */
     else if (!shares->common->was_slow)
-        give_up(uncore, NULL);
+        give_up(uncore, nullptr);
     return true;
 }
 
@@ -217,14 +217,14 @@ void tmk_shares_release(struct tmk_uncore *uncore)
     tmk_sharing_leave(uncore->shares->sharing);
     free(uncore->shares);
     free(uncore->taps.items);
-    uncore->shares = NULL;
-    uncore->bank = NULL;
-    uncore->taps = (struct tmk_taps){NULL, 0};
+    uncore->shares = nullptr;
+    uncore->bank = nullptr;
+    uncore->taps = (struct tmk_taps){nullptr, 0};
 }
 
 struct tmk_sharing *tmk_shares_sharing(const struct tmk_uncore *uncore)
 {
-    return uncore->shares && uncore->taps.count ? uncore->shares->sharing : NULL;
+    return uncore->shares && uncore->taps.count ? uncore->shares->sharing : nullptr;
 }
 
 /* The share of the run so far in which the taps were on the hardware. */
@@ -251,7 +251,7 @@ struct tmk_figure tmk_shares_evaluate(const struct tmk_uncore *uncore, const voi
             (outlet->socket != TMK_BOX_ANY && outlet->socket != socket))
             continue;
         struct tmk_figure part = tmk_sharing_evaluate(state, value, differences);
-        figure.reason = figure.value ? NULL : part.reason;
+        figure.reason = figure.value ? nullptr : part.reason;
         figure.value += part.value * shares->common->quanta[outlet->feed];
         figure.doubts |= part.doubts | tmk_bank_doubts(uncore, outlet->feed, socket);
         add_coverage(uncore, outlet->feed, socket, &figure);

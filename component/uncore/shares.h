@@ -6,7 +6,7 @@
 #include "component/uncore/bank.h"
 #include "component/uncore/sharing.h"
 
-/* Leaves `shares` NULL, and a reason in every outlet, if nothing can be counted. False when memory
+/* Leaves `shares` null, and a reason in every outlet, if nothing can be counted. False when memory
  * runs out. */
 bool tmk_shares_prepare(struct tmk_uncore *uncore, size_t *width);
 void tmk_shares_release(struct tmk_uncore *uncore);

@@ -55,7 +55,7 @@ static inline uint64_t tmk_scale(uint64_t count, uint64_t numerator, uint64_t de
 
 struct tmk_sharing;
 
-/* Copies the spec. NULL, with a reason, if the counters cannot be counted once. */
+/* Copies the spec. Null, with a reason, if the counters cannot be counted once. */
 struct tmk_sharing *tmk_sharing_join(const struct tmk_sharing_spec *spec,
                                      char reason[TMK_REASON_SIZE]);
 void tmk_sharing_leave(struct tmk_sharing *sharing);

@@ -38,7 +38,7 @@ static const char *why_dry(const struct tmk_uncore *uncore, const struct tmk_out
     for (size_t i = feed->first; i < feed->end; i++)
         if (uncore->taps.items[i].state == TMK_TAP_OPEN &&
             tmk_tap_is_on(&uncore->taps.items[i], outlet->socket))
-            return NULL;
+            return nullptr;
     return feed->reason[0] ? tmk_intern(feed->reason)
                            : "none of this socket's boxes could be opened; see tallymark info";
 }
@@ -59,7 +59,7 @@ static void *prepare(const struct tmk_counter *const *counters, size_t count, en
 {
     struct tmk_uncore *uncore = calloc(1, sizeof *uncore);
     if (!uncore)
-        return NULL;
+        return nullptr;
     uncore->self = uncore;
     uncore->outlets = calloc(count, sizeof *uncore->outlets);
     for (; uncore->outlets && uncore->outlet_count < count; uncore->outlet_count++)
@@ -68,7 +68,7 @@ static void *prepare(const struct tmk_counter *const *counters, size_t count, en
     if (!uncore->outlets ||
         !(use == TMK_PLAN_SHARES ? tmk_shares_prepare : tmk_totals_prepare)(uncore, width)) {
         release(uncore);
-        return NULL;
+        return nullptr;
     }
     for (struct tmk_outlet *outlet = uncore->outlets; outlet != uncore->outlets + count; outlet++)
         if (!outlet->reason)

@@ -24,9 +24,8 @@ void tmk_totals_release(struct tmk_uncore *uncore)
     free(uncore->bank);
 }
 
-void tmk_totals_read(void *state, uint64_t now, uint64_t place, uint64_t *words)
+void tmk_totals_read(void *state, uint64_t, uint64_t, uint64_t *words)
 {
-    (void)now, (void)place;
     const struct tmk_uncore *uncore = state;
     int saved_errno = errno;
     for (size_t tap = 0; tap < uncore->taps.count; tap++, words += TAP_WORDS) {

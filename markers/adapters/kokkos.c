@@ -9,7 +9,7 @@ struct space_name {
 
 /* Regions end with no name, so each thread remembers its own. Deeper ones are left out. */
 enum { DEEPEST_REGION = 1024 };
-static _Thread_local struct {
+static thread_local struct {
     size_t depth;
     int handles[DEEPEST_REGION];
 } pushed;
@@ -27,16 +27,11 @@ static int begin(const char *name)
     return handle;
 }
 
-CALLBACK(init_library, int sequence, uint64_t version, uint32_t device_count, void *devices)
-{
-    (void)sequence, (void)version, (void)device_count, (void)devices;
-    tmk_host_activate();
-}
+CALLBACK(init_library, int, uint64_t, uint32_t, void *) { tmk_host_activate(); }
 
 #define KERNEL(kind)                                                                               \
-    CALLBACK(begin_parallel_##kind, const char *name, uint32_t device, uint64_t *kernel)           \
+    CALLBACK(begin_parallel_##kind, const char *name, uint32_t, uint64_t *kernel)                  \
     {                                                                                              \
-        (void)device;                                                                              \
         *kernel = (uint64_t)begin(name);                                                           \
     }                                                                                              \
     CALLBACK(end_parallel_##kind, uint64_t kernel) { tallymark_end_handle((int)kernel); }
@@ -67,11 +62,9 @@ CALLBACK(create_profile_section, const char *name, uint32_t *section)
 CALLBACK(start_profile_section, uint32_t section) { tallymark_begin_handle((int)section); }
 CALLBACK(stop_profile_section, uint32_t section) { tallymark_end_handle((int)section); }
 
-CALLBACK(begin_deep_copy, struct space_name to_space, const char *to_label, const void *to,
-         struct space_name from_space, const char *from_label, const void *from, uint64_t size)
+CALLBACK(begin_deep_copy, struct space_name, const char *, const void *, struct space_name,
+         const char *, const void *, uint64_t)
 {
-    (void)to_space, (void)to_label, (void)to, (void)from_space, (void)from_label, (void)from;
-    (void)size;
     tallymark_begin("Kokkos::deep_copy");
 }
 

@@ -30,7 +30,7 @@ void likwid_markerGetRegion(const char *name, int *count, double *values, double
 {
     struct tallymark_totals totals;
     if (tallymark_read_thread(name, &totals) < 0)
-        totals = (struct tallymark_totals){0};
+        totals = (struct tallymark_totals){};
     if (seconds)
         *seconds = totals.seconds;
     if (calls)

@@ -29,10 +29,9 @@ C_FUNCTION(stop, void) { return PAPI_OK; }
 /* libpapi has each in the spellings of four kinds of compiler. */
 #define FORTRAN(lower, UPPER, ...)                                                                 \
     TMK_EXPORT void papif_hl_##lower##_(__VA_ARGS__);                                              \
-    TMK_EXPORT __typeof__(papif_hl_##lower##_) papif_hl_##lower                                    \
-        __attribute__((alias("papif_hl_" #lower "_"))),                                            \
-        papif_hl_##lower##__ __attribute__((alias("papif_hl_" #lower "_"))),                       \
-        PAPIF_HL_##UPPER __attribute__((alias("papif_hl_" #lower "_")));                           \
+    TMK_EXPORT                                                                                     \
+        [[gnu::alias("papif_hl_" #lower "_")]] typeof(papif_hl_##lower##_) papif_hl_##lower,       \
+        papif_hl_##lower##__, PAPIF_HL_##UPPER;                                                    \
     void papif_hl_##lower##_(__VA_ARGS__)
 
 FORTRAN(region_begin, REGION_BEGIN, const char *name, int *status, tmk_fortran_length length)

@@ -67,7 +67,7 @@ static bool choose_folder(void)
     *self.folder = '\0';
     if (!path || tmk_is_stream(path))
         return false;
-    char *own = self.stage == ALONE ? tmk_path_of_lone_rank(path) : NULL;
+    char *own = self.stage == ALONE ? tmk_path_of_lone_rank(path) : nullptr;
     if (snprintf(self.folder, PATH_MAX, "%s" TMK_CHECKPOINT_SUFFIX, own ? own : path) >= PATH_MAX)
         *self.folder = '\0';
     free(own);
@@ -166,7 +166,7 @@ static bool whole_job_is_here(void)
 static bool publish_node(void)
 {
     struct tmk_profile *profile = tmk_node_collect(node);
-    bool saved = profile && tmk_host_publish(profile, NULL);
+    bool saved = profile && tmk_host_publish(profile, nullptr);
     tmk_profile_free(profile);
     return saved;
 }
@@ -230,7 +230,7 @@ enum tmk_roll tmk_host_call_roll(bool on_disk)
         return TMK_ROLL_COMPLETE;
     /* With no name for the job, an earlier job's files would pass for its own. */
     struct tmk_listing listing =
-        on_disk && self.keeper.job.job ? list_job() : (struct tmk_listing){0};
+        on_disk && self.keeper.job.job ? list_job() : (struct tmk_listing){};
     if (listing.other_nodes)
         node->state->measuring = true;
     if (listing.apart)
@@ -287,9 +287,10 @@ static void publish_from_files(void)
         return;
     }
     struct tmk_listing listing = list_job();
-    struct tmk_profile *profile =
-        listing.first_rank == self.rank ? tmk_profile_recover(node->state->file.path, error) : NULL;
-    if (profile && tmk_host_publish(profile, NULL)) {
+    struct tmk_profile *profile = listing.first_rank == self.rank
+                                      ? tmk_profile_recover(node->state->file.path, error)
+                                      : nullptr;
+    if (profile && tmk_host_publish(profile, nullptr)) {
         clear_folder();
         tmk_folder_clear_beside(self.folder, self.keeper.job.job, node->state->file.path);
         /* Last, or another node could take itself for the lowest. */
@@ -354,16 +355,15 @@ const struct tmk_observer tmk_checkpoint_observer = {
     .finished = tmk_host_end_checkpoints,
 };
 
-static void on_main_thread_exit(void *unused)
+static void on_main_thread_exit(void *)
 {
-    (void)unused;
     if (!take_control())
         return;
     tmk_keeper_outlive_main(&self.keeper);
     drop_control();
 }
 
-__attribute__((constructor(101))) static void watch_main_thread(void)
+[[gnu::constructor(101)]] static void watch_main_thread(void)
 {
     pthread_key_t key;
     self.process = getpid();

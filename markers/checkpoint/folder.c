@@ -10,9 +10,8 @@ struct census {
     int own_first_rank;
 };
 
-static void count_file(void *context, const char *path, const struct tmk_checkpoint_name *name)
+static void count_file(void *context, const char *, const struct tmk_checkpoint_name *name)
 {
-    (void)path;
     struct census *census = context;
     struct tmk_listing *listing = &census->listing;
     if (name->job != census->job)

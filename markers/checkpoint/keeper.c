@@ -29,7 +29,7 @@ static bool program_has_threads(void)
     bool found = false;
     for (const struct dirent *entry; threads && !found && (entry = readdir(threads));) {
         char name[32];
-        long id = strtol(entry->d_name, NULL, 10);
+        long id = strtol(entry->d_name, nullptr, 10);
         found = id && id != getpid() &&
                 tmk_read_text(name, sizeof name, "/proc/self/task/%ld/comm", id) &&
                 strcmp(name, THREAD_NAME) != 0;
@@ -100,17 +100,17 @@ static void *keep(void *argument)
     struct tmk_node_member *node = &keeper->node;
     pthread_setname_np(pthread_self(), THREAD_NAME);
     uint64_t born = tmk_monotonic_ns();
-    atomic_compare_exchange_strong(&node->state->due_ns, &(uint64_t){0},
+    atomic_compare_exchange_strong(&node->state->due_ns, &(uint64_t){},
                                    born + tmk_schedule_first(&keeper->schedule));
     for (;;) {
         uint32_t bell = tmk_node_bell(node);
         if (keeper->last_errand) {
             keeper->last_errand();
             sem_post(&keeper->errand_done);
-            return NULL;
+            return nullptr;
         }
         if (keeper->stopping || (main_has_ended && !program_has_threads()))
-            return NULL;
+            return nullptr;
         uint64_t now = tmk_monotonic_ns(), due = node->state->due_ns;
         if (tmk_node_owes_answer(node))
             answer(keeper);
@@ -140,7 +140,7 @@ bool tmk_keeper_stop(struct tmk_keeper *keeper)
     struct timespec deadline = tmk_deadline_in(STOP_PATIENCE_S);
     /* When ours is the last thread, it is the one that runs the exit handlers. */
     keeper->running = !pthread_equal(keeper->thread, pthread_self()) &&
-                      pthread_timedjoin_np(keeper->thread, NULL, &deadline);
+                      pthread_timedjoin_np(keeper->thread, nullptr, &deadline);
     return !keeper->running;
 }
 

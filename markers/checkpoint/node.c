@@ -51,20 +51,19 @@ static void prepare_pool(struct tmk_node_pool *pool)
     pool->first_rank = INT_MAX;
 }
 
-static void prepare_memory(void *unused, struct tmk_node_memory *memory)
+static void prepare_memory(void *, struct tmk_node_memory *memory)
 {
-    (void)unused;
     prepare_pool(memory->bytes);
     memory->descriptors = malloc(sizeof(int));
     int store = memory->descriptors ? memfd_create("tallymark", MFD_CLOEXEC) : -1;
-    if (store >= 0 && tmk_descriptor_keep(store, (char[TMK_REASON_SIZE]){0}))
+    if (store >= 0 && tmk_descriptor_keep(store, (char[TMK_REASON_SIZE]){}))
         memory->descriptors[memory->descriptor_count++] = store;
 }
 
 static bool join_pool(struct tmk_node_member *node)
 {
     size_t size = sizeof(struct tmk_node_pool) + MOST_RANKS * sizeof(struct slot);
-    node->memory = tmk_node_memory_join("checkpoints", size, prepare_memory, NULL);
+    node->memory = tmk_node_memory_join("checkpoints", size, prepare_memory, nullptr);
     if (node->memory && node->memory->descriptor_count) {
         node->pool = node->memory->bytes;
         node->slot = node->pool->state.arrivals++;
@@ -73,13 +72,13 @@ static bool join_pool(struct tmk_node_member *node)
         node->pool->state.arrivals--;
     }
     tmk_node_memory_leave(node->memory);
-    *node = (struct tmk_node_member){0};
+    *node = (struct tmk_node_member){};
     return false;
 }
 
 bool tmk_node_open(struct tmk_node_member *node, bool shared)
 {
-    *node = (struct tmk_node_member){0};
+    *node = (struct tmk_node_member){};
     if (!shared || !join_pool(node)) {
         node->pool = calloc(1, sizeof(struct tmk_node_pool) + sizeof(struct slot));
         if (!node->pool)
@@ -98,7 +97,7 @@ void tmk_node_close(struct tmk_node_member *node)
     else
         free(node->pool);
     free(node->own);
-    *node = (struct tmk_node_member){0};
+    *node = (struct tmk_node_member){};
 }
 
 static bool take(pthread_mutex_t *mutex)
@@ -166,7 +165,7 @@ static void store(struct tmk_node_member *node, const void *bytes, size_t size)
 void tmk_node_deposit(struct tmk_node_member *node, const struct tmk_profile *profile)
 {
     size_t size = 0;
-    void *bytes = profile ? tmk_profile_pack(profile, &size) : NULL;
+    void *bytes = profile ? tmk_profile_pack(profile, &size) : nullptr;
     if (bytes && take(&node->pool->lock)) {
         if (node->memory) {
             store(node, bytes, size);
@@ -188,7 +187,7 @@ void tmk_node_deposit(struct tmk_node_member *node, const struct tmk_profile *pr
 static void wake(const struct tmk_node_member *node, uint32_t sleepers)
 {
     node->pool->bell++;
-    syscall(SYS_futex, &node->pool->bell, FUTEX_WAKE_BITSET, INT_MAX, NULL, NULL, sleepers);
+    syscall(SYS_futex, &node->pool->bell, FUTEX_WAKE_BITSET, INT_MAX, nullptr, nullptr, sleepers);
 }
 
 static uint32_t own_bit(const struct tmk_node_member *node)
@@ -214,7 +213,8 @@ uint32_t tmk_node_bell(const struct tmk_node_member *node) { return node->pool->
 void tmk_node_sleep(const struct tmk_node_member *node, uint32_t bell, uint64_t deadline_ns)
 {
     struct timespec deadline = tmk_timespec_of(deadline_ns);
-    syscall(SYS_futex, &node->pool->bell, FUTEX_WAIT_BITSET, bell, &deadline, NULL, own_bit(node));
+    syscall(SYS_futex, &node->pool->bell, FUTEX_WAIT_BITSET, bell, &deadline, nullptr,
+            own_bit(node));
 }
 
 bool tmk_node_owes_answer(const struct tmk_node_member *node)
@@ -231,7 +231,7 @@ void tmk_node_await_answers(const struct tmk_node_member *node)
         const struct slot *slot = &node->pool->slots[i];
         while (i != node->slot && !slot->deaf && slot->answered < round &&
                tmk_monotonic_ns() < deadline) {
-            nanosleep(&(struct timespec){0, pause_ns}, NULL);
+            nanosleep(&(struct timespec){0, pause_ns}, nullptr);
             pause_ns *= pause_ns < ANSWER_PATIENCE_NS / 16 ? 2 : 1;
         }
     }
@@ -259,7 +259,7 @@ static int withdraw(struct tmk_node_member *node, struct tmk_buffer *payload)
 {
     if (!take(&node->pool->lock))
         return 0;
-    int ranks = node->own != NULL;
+    int ranks = node->own != nullptr;
     if (node->own)
         put_part(payload, node->own, node->own_size);
     for (int i = 0, store = store_of(node); store >= 0 && i < slot_count(node); i++) {
@@ -273,10 +273,10 @@ static int withdraw(struct tmk_node_member *node, struct tmk_buffer *payload)
 struct tmk_profile *tmk_node_collect(struct tmk_node_member *node)
 {
     char ignored[TMK_ERROR_SIZE];
-    struct tmk_buffer payload = {0};
+    struct tmk_buffer payload = {};
     struct tmk_profile *merged = withdraw(node, &payload)
                                      ? tmk_checkpoint_unpack(payload.bytes, payload.size, ignored)
-                                     : NULL;
+                                     : nullptr;
     free(payload.bytes);
     return merged;
 }
@@ -287,7 +287,7 @@ static void condense(struct tmk_buffer *payload)
     char ignored[TMK_ERROR_SIZE];
     size_t size;
     struct tmk_profile *merged = tmk_checkpoint_unpack(payload->bytes, payload->size, ignored);
-    void *bytes = merged ? tmk_profile_pack(merged, &size) : NULL;
+    void *bytes = merged ? tmk_profile_pack(merged, &size) : nullptr;
     if (bytes) {
         payload->size = 0;
         put_part(payload, bytes, size);
@@ -311,7 +311,7 @@ int tmk_node_write(struct tmk_node_member *node, const struct tmk_checkpoint_hea
     if (!*folder)
         return ENOTDIR;
 
-    struct tmk_buffer payload = {0};
+    struct tmk_buffer payload = {};
     name.ranks = withdraw(node, &payload);
     if (name.ranks > 1 && job->job_size > LARGE_JOB)
         condense(&payload);

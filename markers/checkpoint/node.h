@@ -27,7 +27,7 @@ struct tmk_node_state {
 struct tmk_node_member {
     struct tmk_node_state *state;
     struct tmk_node_pool *pool;
-    struct tmk_node_memory *memory; /* NULL for a process that keeps to itself */
+    struct tmk_node_memory *memory; /* null for a process that keeps to itself */
     int slot;
     bool has_deposited;
     void *own; /* such a process's deposit */
@@ -45,7 +45,7 @@ int tmk_node_first_rank(const struct tmk_node_member *node);
 /* Whether rounds should wait for this rank. */
 void tmk_node_listen(struct tmk_node_member *node, bool listening);
 
-/* Replaces this rank's snapshot, and answers the current round. `profile` may be NULL. */
+/* Replaces this rank's snapshot, and answers the current round. `profile` may be null. */
 void tmk_node_deposit(struct tmk_node_member *node, const struct tmk_profile *profile);
 
 bool tmk_node_lacks_deposits(const struct tmk_node_member *node);
@@ -63,7 +63,7 @@ void tmk_node_nudge(const struct tmk_node_member *node);
 bool tmk_node_take_pen(struct tmk_node_member *node);
 void tmk_node_drop_pen(struct tmk_node_member *node);
 
-/* With the pen: the merge of all deposits, or NULL. */
+/* With the pen: the merge of all deposits, or null. */
 struct tmk_profile *tmk_node_collect(struct tmk_node_member *node);
 
 /* With the pen: brings the node's file up to date. Returns 0 or an errno. */

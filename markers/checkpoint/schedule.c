@@ -7,14 +7,15 @@
 #include <string.h>
 #include <strings.h>
 
-#define MILLISECOND UINT64_C(1000000)
-#define FIRST_NS (50 * MILLISECOND)
-#define BEFORE_MPI_NS (1000 * MILLISECOND) /* or each rank would start with a file of its own */
-#define SHORTEST_NS MILLISECOND
-#define USUAL_NS (60000 * MILLISECOND)
-#define PER_NODE_NS (10 * MILLISECOND) /* a job makes at most 100 files a second */
-#define TYPICAL_COST_NS (MILLISECOND / 4)
-#define LONGEST_S 1e9
+constexpr uint64_t MILLISECOND = 1'000'000;
+constexpr uint64_t FIRST_NS = 50 * MILLISECOND;
+constexpr uint64_t BEFORE_MPI_NS =
+    1000 * MILLISECOND; /* or each rank would start with a file of its own */
+constexpr uint64_t SHORTEST_NS = MILLISECOND;
+constexpr uint64_t USUAL_NS = 60000 * MILLISECOND;
+constexpr uint64_t PER_NODE_NS = 10 * MILLISECOND; /* a job makes at most 100 files a second */
+constexpr uint64_t TYPICAL_COST_NS = MILLISECOND / 4;
+constexpr double LONGEST_S = 1e9;
 
 enum {
     AGE_SHARE = 4,    /* a young job that is killed loses at most a fifth of its run */

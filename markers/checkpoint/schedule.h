@@ -2,7 +2,6 @@
 #ifndef TMK_CHECKPOINT_SCHEDULE_H
 #define TMK_CHECKPOINT_SCHEDULE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct tmk_schedule {

@@ -19,7 +19,7 @@ const char *tmk_ranges_find(const struct tmk_ranges *ranges, uintptr_t address)
 {
     size_t at = first_ending_after(ranges, address);
     return at < ranges->count && ranges->sorted[at].start <= address ? ranges->sorted[at].name
-                                                                     : NULL;
+                                                                     : nullptr;
 }
 
 bool tmk_ranges_set(struct tmk_ranges *ranges, struct tmk_range range)

@@ -4,7 +4,6 @@
 
 #include "markers/arena.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { TMK_MAX_RANGES = 65536 };

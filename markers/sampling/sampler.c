@@ -28,7 +28,7 @@ static struct tmk_recipe recipe;
 static _Atomic bool sampling;
 static int wakeups = -1;
 static uint64_t started_ns;
-static _Thread_local struct tmk_trail *own_trail __attribute__((tls_model("initial-exec")));
+[[gnu::tls_model("initial-exec")]] static thread_local struct tmk_trail *own_trail;
 
 /* Nothing calls malloc under this lock: a signal handler may be waiting for it inside malloc. */
 static struct tmk_lock lock = TMK_LOCK_INITIALIZER;
@@ -39,7 +39,7 @@ static char thread_refusal[TMK_REASON_SIZE];
 
 static void count_sample(const struct tmk_path *path, const struct tmk_sample *sample)
 {
-    const char *array = sample->address ? tmk_ranges_find(&arrays, sample->address) : NULL;
+    const char *array = sample->address ? tmk_ranges_find(&arrays, sample->address) : nullptr;
     if (sample->address && !array)
         array = tmk_mapping_of(sample->address);
     tmk_sites_count(path, sample, array);
@@ -57,7 +57,7 @@ static bool main_has_exited(void)
 {
     char status[1024];
     const char *name_end =
-        tmk_read_text(status, sizeof status, "/proc/self/stat") ? strrchr(status, ')') : NULL;
+        tmk_read_text(status, sizeof status, "/proc/self/stat") ? strrchr(status, ')') : nullptr;
     return name_end && strncmp(name_end, ") Z", 3) == 0;
 }
 
@@ -74,7 +74,7 @@ static void *collect(void *unused)
         if (has_wakeups())
             epoll_wait(wakeups, ready, sizeof ready / sizeof *ready, timeout);
         else
-            poll(NULL, 0, timeout);
+            poll(nullptr, 0, timeout);
         tmk_lock(&lock);
         drain_all();
         idle = !trails;
@@ -129,13 +129,12 @@ static void started(void)
 static void activated(void)
 {
     pthread_t collector;
-    if (sampling && tmk_unmeasured_thread_create(&collector, collect, NULL) == 0)
+    if (sampling && tmk_unmeasured_thread_create(&collector, collect, nullptr) == 0)
         pthread_detach(collector);
 }
 
-static void thread_started(int number)
+static void thread_started(int)
 {
-    (void)number;
     if (!sampling)
         return;
     char reason[TMK_REASON_SIZE];
@@ -159,7 +158,7 @@ static void thread_ending(void)
     struct tmk_trail *trail = own_trail;
     if (!trail)
         return;
-    own_trail = NULL;
+    own_trail = nullptr;
     tmk_lock(&lock);
     tmk_mappings_doubt();
     tmk_trail_drain(trail, count_sample);
@@ -213,11 +212,7 @@ static void snapshot(struct tmk_profile *profile, enum tmk_moment moment)
     tmk_sites_report(profile, event, !is_early_checkpoint(moment));
 }
 
-static void finished(bool saved)
-{
-    (void)saved;
-    sampling = false;
-}
+static void finished(bool) { sampling = false; }
 
 /* If another thread was changing the list at the fork, the descriptors stay open until exec. */
 static void forked(void)
@@ -242,10 +237,10 @@ const struct tmk_observer tmk_sampling_observer = {.started = started,
 /* Samples that are still waiting were taken under the old names. */
 static bool rename_range(struct tmk_range range, const char *name, size_t length)
 {
-    const struct tmk_label *label = length ? tmk_label_of(name, length) : NULL;
+    const struct tmk_label *label = length ? tmk_label_of(name, length) : nullptr;
     if (length && !label)
         return false;
-    range.name = label ? label->text : NULL;
+    range.name = label ? label->text : nullptr;
     tmk_lock(&lock);
     drain_all();
     bool done = tmk_ranges_set(&arrays, range);
@@ -255,7 +250,7 @@ static bool rename_range(struct tmk_range range, const char *name, size_t length
 
 int tallymark_name_array_n(const char *name, size_t length, const void *address, size_t bytes)
 {
-    struct tmk_range range = {(uintptr_t)address, (uintptr_t)address + bytes, NULL};
+    struct tmk_range range = {(uintptr_t)address, (uintptr_t)address + bytes, nullptr};
     if ((!name && length) || length > TMK_MAX_NAME || (!address && bytes) ||
         range.end < range.start)
         return TALLYMARK_ERROR_ARGUMENT;

@@ -39,16 +39,16 @@ static struct site *site_for(struct key key, uint32_t limit)
 {
     struct site *site;
     if (!table.slots && !tmk_table_start(&table, &arena))
-        return NULL;
+        return nullptr;
     TMK_FOR_CANDIDATES (site, &table, hash_of(&key))
         if (memcmp(&site->key, &key, sizeof key) == 0)
             return site;
     if (table.count >= limit || !(site = tmk_arena_take(&arena, sizeof *site)))
-        return NULL;
+        return nullptr;
     site->key = key;
     site->older = newest;
     if (!tmk_table_add(&table, &arena, TMK_SOMETIMES_SEARCHED, site, hash_of))
-        return NULL;
+        return nullptr;
     newest = site;
     return site;
 }
@@ -97,7 +97,7 @@ void tmk_sites_report(struct tmk_profile *profile, const char *event, bool with_
     size_t count = 0;
     uint64_t lost = uncounted;
     const struct site **sorted = malloc(TMK_MAX_SITES * sizeof *sorted);
-    struct tmk_symbols *symbols = sorted ? tmk_symbols_open(with_lines) : NULL;
+    struct tmk_symbols *symbols = sorted ? tmk_symbols_open(with_lines) : nullptr;
     for (const struct site *site = first; site; site = site->older)
         if (symbols)
             sorted[count++] = site;

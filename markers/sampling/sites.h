@@ -8,7 +8,7 @@
 /* Past the first limit new sites lose their instruction; past the second, samples are lost. */
 enum { TMK_MAX_EXACT_SITES = 100000, TMK_MAX_SITES = 150000 };
 
-/* One caller at a time; never calls malloc. `array` lives as long as the process, or is NULL. */
+/* One caller at a time; never calls malloc. `array` lives as long as the process, or is null. */
 void tmk_sites_count(const struct tmk_path *path, const struct tmk_sample *sample,
                      const char *array);
 

@@ -25,10 +25,10 @@ struct tmk_symbols {
 /* A program with C++ names has brought the C++ library's demangler along. */
 static char *readable(const char *symbol)
 {
-    char *(*demangle)(const char *, char *, size_t *, int *) = NULL;
+    char *(*demangle)(const char *, char *, size_t *, int *) = nullptr;
     if (strncmp(symbol, "_Z", 2) == 0)
         *(void **)&demangle = dlsym(RTLD_DEFAULT, "__cxa_demangle");
-    char *name = demangle ? demangle(symbol, NULL, NULL, NULL) : NULL;
+    char *name = demangle ? demangle(symbol, nullptr, nullptr, nullptr) : nullptr;
     return name ? name : strndup(symbol, strcspn(symbol, "@"));
 }
 
@@ -38,16 +38,14 @@ static void name_function(struct tmk_symbols *symbols, const char *symbol, const
     if (symbol)
         symbols->function = readable(symbol);
     else if (!module || asprintf(&symbols->function, "[%s]", basename(module)) < 0)
-        symbols->function = NULL;
+        symbols->function = nullptr;
 }
 
 #ifdef HAVE_LIBDW
 
-static int find_no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-                              const char *file, const char *link, GElf_Word checksum, char **found)
+static int find_no_debug_file(Dwfl_Module *, void **, const char *, Dwarf_Addr, const char *,
+                              const char *, GElf_Word, char **)
 {
-    (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)checksum,
-        (void)found;
     return -1;
 }
 
@@ -61,7 +59,7 @@ static void start(struct tmk_symbols *symbols)
     symbols->session = dwfl_begin(symbols->with_lines ? &callbacks : &quick);
     if (symbols->session) {
         dwfl_linux_proc_report(symbols->session, gettid());
-        dwfl_report_end(symbols->session, NULL, NULL);
+        dwfl_report_end(symbols->session, nullptr, nullptr);
     }
 }
 
@@ -72,15 +70,17 @@ static void find_function(struct tmk_symbols *symbols, uintptr_t address)
     GElf_Off offset = 0;
     GElf_Sym symbol;
     Dwfl_Module *module = dwfl_addrmodule(symbols->session, address);
-    const char *name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-    const char *file = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    const char *name =
+        dwfl_module_addrinfo(module, address, &offset, &symbol, nullptr, nullptr, nullptr);
+    const char *file =
+        dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
     if (name && offset >= symbol.st_size)
-        name = NULL; /* only the nearest label */
+        name = nullptr; /* only the nearest label */
     name_function(symbols, name, file && *file == '[' ? "vdso" : file);
     symbols->start = address;
     symbols->end = name ? address - offset + symbol.st_size : address + 1;
     if (module != symbols->module)
-        symbols->unit = NULL;
+        symbols->unit = nullptr;
     symbols->module = module;
 }
 
@@ -89,36 +89,33 @@ static void find_line(struct tmk_symbols *symbols, uintptr_t address, struct tmk
 {
     Dwarf_Die *unit = symbols->unit;
     if (!unit || dwarf_haspc(unit, address - symbols->bias) <= 0)
-        for (unit = NULL; (unit = dwfl_module_nextcu(symbols->module, unit, &symbols->bias));)
+        for (unit = nullptr; (unit = dwfl_module_nextcu(symbols->module, unit, &symbols->bias));)
             if (dwarf_haspc(unit, address - symbols->bias) > 0)
                 break;
     symbols->unit = unit;
-    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - symbols->bias) : NULL;
+    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - symbols->bias) : nullptr;
     int number;
     if (line && dwarf_lineno(line, &number) == 0 && number > 0) {
-        samples->file = dwarf_linesrc(line, NULL, NULL);
+        samples->file = dwarf_linesrc(line, nullptr, nullptr);
         samples->line = (unsigned)number;
     }
 }
 
 #else
 
-static void start(struct tmk_symbols *symbols) { (void)symbols; }
-static void stop(struct tmk_symbols *symbols) { (void)symbols; }
+static void start(struct tmk_symbols *) {}
+static void stop(struct tmk_symbols *) {}
 
 static void find_function(struct tmk_symbols *symbols, uintptr_t address)
 {
-    Dl_info info = {0};
+    Dl_info info = {};
     dladdr((void *)address, &info);
     name_function(symbols, info.dli_sname, info.dli_fname);
     symbols->start = address;
     symbols->end = address + 1;
 }
 
-static void find_line(struct tmk_symbols *symbols, uintptr_t address, struct tmk_samples *samples)
-{
-    (void)symbols, (void)address, (void)samples;
-}
+static void find_line(struct tmk_symbols *, uintptr_t, struct tmk_samples *) {}
 
 #endif
 

@@ -6,7 +6,7 @@
 
 struct tmk_symbols;
 
-/* NULL when memory runs out. Lines need debug information, which can take long to read. */
+/* Null when memory runs out. Lines need debug information, which can take long to read. */
 struct tmk_symbols *tmk_symbols_open(bool with_lines);
 void tmk_symbols_close(struct tmk_symbols *symbols);
 

@@ -26,15 +26,15 @@ struct tmk_trail *tmk_trail_open(const struct tmk_recipe *recipe, char reason[TM
 {
     struct tmk_ring ring;
     if (!tmk_ring_open(&ring, recipe, reason))
-        return NULL;
+        return nullptr;
     /* Every stretch holds a waiting record, but for those at either end of a drain. */
     size_t capacity = tmk_ring_capacity(&ring) + 2, size = capacity * sizeof(struct tmk_stretch);
-    struct tmk_arena arena = {0};
+    struct tmk_arena arena = {};
     struct tmk_trail *trail = tmk_arena_take(&arena, sizeof *trail + size);
     if (!trail) {
         tmk_ring_close(&ring, false);
         tmk_refuse(reason, "there is no memory for a thread's samples");
-        return NULL;
+        return nullptr;
     }
     *trail = (struct tmk_trail){.ring = ring,
                                 .path = &tmk_root_path,
@@ -49,7 +49,7 @@ struct tmk_trail *tmk_trail_open(const struct tmk_recipe *recipe, char reason[TM
 
 void tmk_trail_close(struct tmk_trail *trail)
 {
-    tmk_watch_this_thread(NULL, NULL);
+    tmk_watch_this_thread(nullptr, nullptr);
     tmk_ring_close(&trail->ring, false);
     tmk_arena_free(trail->arena);
 }

@@ -23,7 +23,7 @@ struct tmk_trail {
     struct tmk_arena arena;
 };
 
-/* Samples and watches the calling thread; or returns NULL. Never calls malloc. */
+/* Samples and watches the calling thread; or returns null. Never calls malloc. */
 struct tmk_trail *tmk_trail_open(const struct tmk_recipe *recipe, char reason[TMK_REASON_SIZE]);
 /* On that thread. */
 void tmk_trail_close(struct tmk_trail *trail);

@@ -23,7 +23,7 @@ struct page {
 
 static void finish_paragraph(struct tmk_prose *prose)
 {
-    tmk_json_key(prose->out, NULL);
+    tmk_json_key(prose->out, nullptr);
     tmk_put_json_text(prose->out, prose->text.bytes, prose->text.size);
 }
 
@@ -69,7 +69,7 @@ static void put_reading(struct page *page, const char *key, struct tmk_reading r
         put_prose(page, "label", label);
     const char *reason =
         reading.reason ? tmk_text_pool_add(&page->reasons, reading.reason, strlen(reading.reason))
-                       : NULL;
+                       : nullptr;
     if (reason)
         tmk_json_integer(out, "reason", tmk_text_number(reason));
     tmk_put_char(out, '}');
@@ -87,13 +87,13 @@ static void put_figures(struct page *page, int row)
         if (tmk_counts_loads_and_stores(series, rate.origins))
             tmk_json_bool(page->out, "loads", true);
     }
-    put_reading(page, "intensity", tmk_intensity(view, row), 1, NULL, row);
+    put_reading(page, "intensity", tmk_intensity(view, row), 1, nullptr, row);
     tmk_json_open(page->out, "metrics", '[');
     for (size_t i = 0; i < page->metric_count; i++) {
         const struct tmk_series *series = &view->profile->series[page->metrics[i]];
         struct tmk_reading reading = tmk_read(view, page->metrics[i], row);
         tmk_legend_observe(&page->legend, series, &reading);
-        put_reading(page, NULL, reading, 1, series->unit, row);
+        put_reading(page, nullptr, reading, 1, series->unit, row);
     }
     tmk_put_char(page->out, ']');
 }
@@ -123,12 +123,12 @@ static void put_hotspots(struct page *page, int row)
     for (enum tmk_spot_kind kind = TMK_SPOT_FUNCTION; kind <= TMK_SPOT_LEVEL; kind++) {
         struct tmk_spots spots = tmk_spots_of(page->spots, row, kind);
         for (size_t i = 0; i < TMK_MIN(spots.count, SPOTS_PER_KIND); i++) {
-            tmk_json_open(out, NULL, '[');
+            tmk_json_open(out, nullptr, '[');
             tmk_put_format(&page->prose.text, "Hottest %s", tmk_spot_names[kind]);
-            flush(page, NULL, true);
-            put_prose(page, NULL, spots.items[i].name);
-            tmk_json_rounded(out, NULL, (double)spots.items[i].samples / samples);
-            tmk_json_rounded(out, NULL, tmk_mean_latency(&spots.items[i]));
+            flush(page, nullptr, true);
+            put_prose(page, nullptr, spots.items[i].name);
+            tmk_json_rounded(out, nullptr, (double)spots.items[i].samples / samples);
+            tmk_json_rounded(out, nullptr, tmk_mean_latency(&spots.items[i]));
             tmk_put_char(out, ']');
         }
     }
@@ -179,7 +179,7 @@ static void put_row(struct page *page, int row)
 {
     const struct tmk_row *own = &page->view->profile->rows[row];
     tmk_json_line(page->out);
-    tmk_json_open(page->out, NULL, '{');
+    tmk_json_open(page->out, nullptr, '{');
     tmk_put_name(&page->prose.text, page->view, row);
     flush(page, "name", true);
     tmk_json_optional(page->out, "parent",
@@ -220,7 +220,7 @@ static void put_heading(struct page *page)
         tmk_put_prose(&page->prose.text, series->name);
         if (series->origin < TMK_ORIGIN_COUNT)
             tmk_put_format(&page->prose.text, " (%s)", series->source);
-        flush(page, NULL, true);
+        flush(page, nullptr, true);
     }
     tmk_put_char(out, ']');
 }
@@ -236,7 +236,7 @@ static void put_document(struct page *page)
     tmk_put_char(out, ']');
     tmk_json_open(out, "reasons", '[');
     for (size_t i = 0; i < page->reasons.count; i++)
-        put_prose(page, NULL, page->reasons.texts[i]);
+        put_prose(page, nullptr, page->reasons.texts[i]);
     tmk_put_char(out, ']');
     tmk_json_open(out, "legend", '[');
     tmk_put(&page->prose.text,

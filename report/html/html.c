@@ -1,15 +1,18 @@
 #include "report/html/html.h"
 
-/* The build turns each file into a list of bytes. */
 static const unsigned char page[] = {
-#include "report/html/page.inc"
-    0};
+#embed "page.html" suffix(, 0)
+};
 static const unsigned char style[] = {
-#include "report/html/style.inc"
-    0};
+#embed "page.css" suffix(, 0)
+};
 static const unsigned char script[] = {
-#include "report/html/script.inc"
-    0};
+#embed "common.js" suffix(, )
+#embed "tree.js" suffix(, )
+#embed "findings.js" suffix(, )
+#embed "roofline.js" suffix(, )
+#embed "map.js" suffix(, 0)
+};
 
 /* Copies the template up to a placeholder, and returns what follows that. */
 static const char *copy_until(struct tmk_buffer *out, const char *rest, const char *placeholder)
@@ -20,9 +23,8 @@ static const char *copy_until(struct tmk_buffer *out, const char *rest, const ch
 }
 
 void tmk_render_html(struct tmk_buffer *out, const struct tmk_profile *profile,
-                     const struct tmk_layout *layout)
+                     const struct tmk_layout *)
 {
-    (void)layout;
     const char *rest = copy_until(out, (const char *)page, "@STYLE@");
     tmk_put(out, (const char *)style);
     rest = copy_until(out, rest, "@DATA@");

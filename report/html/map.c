@@ -38,7 +38,7 @@ static void put_stripe(struct tmk_buffer *out, const struct tile *tiles, size_t 
     tmk_json_open(out, useful ? "useful" : "elapsed", '[');
     for (const struct tile *tile = tiles; tile < tiles + count; tile++) {
         uint64_t ns = tile->ns - (useful ? TMK_MIN(tile->ns, tile->mpi_ns) : 0);
-        tmk_json_rounded(out, NULL, tile->entered ? ns / 1e9 : NAN);
+        tmk_json_rounded(out, nullptr, tile->entered ? ns / 1e9 : NAN);
     }
     tmk_put_char(out, ']');
 }
@@ -51,7 +51,7 @@ static void put_map(struct tmk_buffer *out, const struct tmk_view *view, struct 
         add_lane(map, &view->profile->lanes[i]);
     tmk_json_open(out, "map", '[');
     for (size_t i = 0; i < map->count; i++) {
-        tmk_json_open(out, NULL, '{');
+        tmk_json_open(out, nullptr, '{');
         tmk_json_integer(out, "row", view->places[map->rows[i]].position);
         put_stripe(out, map->tiles + i * map->ranks, map->ranks, true);
         put_stripe(out, map->tiles + i * map->ranks, map->ranks, false);
@@ -60,7 +60,7 @@ static void put_map(struct tmk_buffer *out, const struct tmk_view *view, struct 
     tmk_put_char(out, ']');
     tmk_json_open(out, "nodes", '[');
     for (size_t rank = 0; rank < map->ranks; rank++)
-        tmk_json_text(out, NULL, map->nodes[rank]);
+        tmk_json_text(out, nullptr, map->nodes[rank]);
     tmk_put_char(out, ']');
 }
 
@@ -84,7 +84,7 @@ void tmk_put_page_map(struct tmk_buffer *out, const struct tmk_view *view)
                       .nodes = calloc(profile->job_size, sizeof *map.nodes)};
     if (map.rows) {
         map.count = tmk_slowest_rows(view, MOST_STRIPES, map.rows);
-        map.tiles = map.count ? calloc(map.count * map.ranks, sizeof *map.tiles) : NULL;
+        map.tiles = map.count ? calloc(map.count * map.ranks, sizeof *map.tiles) : nullptr;
     }
     if (map.stripes && map.nodes && map.tiles)
         put_map(out, view, &map);

@@ -13,8 +13,7 @@ int main(int argc, char **argv)
     double sum = 0;
     Kokkos::Profiling::pushRegion("solve");
     for (int step = 0; step < 5; step++) {
-        Kokkos::parallel_for(
-            "fill", size, KOKKOS_LAMBDA(int i) { x(i) = 2; });
+        Kokkos::parallel_for("fill", size, KOKKOS_LAMBDA(int i) { x(i) = 2; });
         Kokkos::Profiling::pushRegion("inner");
         Kokkos::parallel_reduce(
             "sum", size, KOKKOS_LAMBDA(int i, double &part) { part += x(i); }, sum);
@@ -23,8 +22,7 @@ int main(int argc, char **argv)
     Kokkos::deep_copy(y, x);
     Kokkos::Profiling::popRegion();
     section.start();
-    Kokkos::parallel_scan(
-        "scan", size, KOKKOS_LAMBDA(int i, double &part, bool) { part += y(i); });
+    Kokkos::parallel_scan("scan", size, KOKKOS_LAMBDA(int i, double &part, bool) { part += y(i); });
     section.stop();
     std::printf("%.0f\n", sum);
 }

@@ -32,7 +32,7 @@ int main(void)
     CHECK(seconds > 0);
     LIKWID_MARKER_GET("never", &count, values, &seconds, &calls);
     CHECK(count == 0 && calls == 0 && seconds == 0);
-    CHECK(likwid_markerStartRegion(NULL) < 0);
+    CHECK(likwid_markerStartRegion(nullptr) < 0);
 #endif
 #ifdef LIKWID_MARKER_WRITE_FILE
     LIKWID_MARKER_WRITE_FILE("early.json");

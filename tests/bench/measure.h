@@ -28,9 +28,8 @@ static inline double bench_ns(void)
 }
 
 /* The floor: two bare reads of the cycle counter. */
-static inline void bench_floor(long count, void *unused)
+static inline void bench_floor(long count, void *)
 {
-    (void)unused;
     volatile uint64_t sink;
     uint64_t sum = 0;
     for (long i = 0; i < count; i++) {

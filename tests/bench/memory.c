@@ -16,7 +16,7 @@ static long resident_bytes(void)
     CHECK(usage);
     while (fgets(line, sizeof line, usage))
         if (!strncmp(line, "Anonymous:", 10))
-            kilobytes = strtol(line + 10, NULL, 10);
+            kilobytes = strtol(line + 10, nullptr, 10);
     fclose(usage);
     return 1024 * kilobytes;
 }
@@ -33,7 +33,7 @@ static void *meet_regions(void *label)
     printf("  %-46s %9ld bytes (target: 512)\n", (const char *)label,
            (resident_bytes() - before) / REGIONS);
     fflush(stdout);
-    return NULL;
+    return nullptr;
 }
 
 static void *meet_and_quit(void *label)
@@ -45,7 +45,7 @@ static void *meet_and_quit(void *label)
 int main(int argc, char **argv)
 {
     CHECK(argc >= 2);
-    long calls = strtol(argv[1], NULL, 10), before = 0;
+    long calls = strtol(argv[1], nullptr, 10), before = 0;
     for (long call = -2; call < calls; call += 2) {
         before = call ? before : resident_bytes();
         tallymark_begin("flat");
@@ -58,6 +58,6 @@ int main(int argc, char **argv)
         printf("  growth over %ld calls: %ld bytes\n", calls, resident_bytes() - before);
     meet_regions("a region, on the first thread to meet it");
     pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, meet_and_quit, "a region, on each further thread") == 0);
-    return pthread_join(thread, NULL);
+    CHECK(pthread_create(&thread, nullptr, meet_and_quit, "a region, on each further thread") == 0);
+    return pthread_join(thread, nullptr);
 }

@@ -10,9 +10,8 @@ void fortran_by_literal(long count);
 void fortran_by_name_(long count, const char *names, int stride, const int *order, int order_length,
                       int *at, size_t length);
 
-static void by_literal(long count, void *unused)
+static void by_literal(long count, void *)
 {
-    (void)unused;
     while (count--) {
         tallymark_begin("stencil");
         tallymark_end("stencil");
@@ -23,11 +22,7 @@ PAIR_LOOP(by_handle, (tallymark_begin_handle(((int *)walk.own)[i]),
                       tallymark_end_handle(((int *)walk.own)[i])))
 PAIR_LOOP(by_name, (tallymark_begin(name), tallymark_end(name)))
 
-static void by_fortran_literal(long count, void *unused)
-{
-    (void)unused;
-    fortran_by_literal(count);
-}
+static void by_fortran_literal(long count, void *) { fortran_by_literal(count); }
 
 static void by_fortran_name(long count, void *context)
 {
@@ -40,8 +35,8 @@ static void by_fortran_name(long count, void *context)
 /* A shuffled order is long, so that the CPU cannot learn it. */
 static struct workload make_workload(int regions, int length, bool shuffled, int depth)
 {
-    struct workload load = {regions, depth,  length < 32 ? 32 : length + 56, NULL, NULL,
-                            NULL,    regions};
+    struct workload load = {regions, depth,  length < 32 ? 32 : length + 56, nullptr, nullptr,
+                            nullptr, regions};
     if (shuffled)
         load.order_length *= 1 + 65536 / regions;
     load.c_names = calloc((size_t)regions, (size_t)load.stride);
@@ -127,7 +122,7 @@ int main(int argc, char **argv)
     struct contender all[COLUMNS] = {
         [HANDLE].run = by_handle, [NAME].run = by_name, [FORTRAN_NAME].run = by_fortran_name};
     for (size_t column = 0; column < COLUMNS; column++) {
-        walks[column] = (struct walk){&load, 0, NULL};
+        walks[column] = (struct walk){&load, 0, nullptr};
         all[column].context = &walks[column];
     }
     if (regions == 1) {
@@ -148,7 +143,8 @@ int main(int argc, char **argv)
     }
     double floor = measure(all, regions), count;
     /* A source that does not count would be fast for no reason. */
-    const char *events = getenv("TALLYMARK_EVENTS"), *last = events ? strrchr(events, ',') : NULL;
+    const char *events = getenv("TALLYMARK_EVENTS"),
+               *last = events ? strrchr(events, ',') : nullptr;
     if (last && tallymark_read_metric(name_of(&load, 0), last + 1, &count))
         printf(" %s cannot be counted here\n", last + 1);
     else

@@ -12,8 +12,7 @@ PAIR_LOOP(gptl_by_name, (GPTLstart(name), GPTLstop(name)))
 PAIR_LOOP(gptl_by_handle,
           (GPTLstart_handle(name, (int *)walk.own + i), GPTLstop_handle(name, (int *)walk.own + i)))
 
-void ready_gptl(const struct workload *workload, struct contender *by_handle,
-                struct contender *by_name)
+void ready_gptl(const struct workload *, struct contender *, struct contender *)
 {
     enum { LONGEST_NAME = 63 };
     if (strlen(name_of(workload, 0)) > LONGEST_NAME || GPTLsetutr(GPTLnanotime) ||
@@ -30,7 +29,6 @@ void ready_gptl(const struct workload *workload, struct contender *by_handle,
 void ready_gptl(const struct workload *workload, struct contender *by_handle,
                 struct contender *by_name)
 {
-    (void)workload, (void)by_handle, (void)by_name;
 }
 #endif
 
@@ -39,7 +37,7 @@ void ready_gptl(const struct workload *workload, struct contender *by_handle,
 
 PAIR_LOOP(caliper_by_name, (cali_begin_region(name), cali_end_region(name)))
 
-void ready_caliper(const struct workload *workload, struct contender *by_name)
+void ready_caliper(const struct workload *, struct contender *)
 {
     cali_config_set("CALI_SERVICES_ENABLE", "aggregate,event,timer");
     cali_config_set("CALI_EVENT_ENABLE_SNAPSHOT_INFO", "false");
@@ -49,10 +47,7 @@ void ready_caliper(const struct workload *workload, struct contender *by_name)
     by_name->run = caliper_by_name;
 }
 #else
-void ready_caliper(const struct workload *workload, struct contender *by_name)
-{
-    (void)workload, (void)by_name;
-}
+void ready_caliper(const struct workload *workload, struct contender *by_name) {}
 #endif
 
 /* PAPI is loaded at run time, so that any installation can be the peer. */
@@ -65,9 +60,8 @@ PAIR_LOOP(papi_low_level, (papi_read(papi_set, papi_values), papi_read(papi_set,
 
 #define PAPI(type, name) ((int(*) type)dlsym(library, "PAPI_" #name))
 
-void ready_papi(const struct workload *workload, struct contender *contender, int high_level)
+void ready_papi(const struct workload *, struct contender *contender, int high_level)
 {
-    (void)workload;
     char path[4096] = "libpapi.so";
     if (getenv("PEER_PAPI"))
         snprintf(path, sizeof path, "%s/lib/libpapi.so", getenv("PEER_PAPI"));

@@ -24,7 +24,7 @@ static void beside(long count, void *other_marks)
     if (omp_get_thread_num() == 0 || other_marks)
         pairs(count);
     else
-        bench_floor(count, NULL);
+        bench_floor(count, nullptr);
 }
 
 static void touch(void *data) { (void)*(volatile long *)data; }

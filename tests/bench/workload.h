@@ -45,7 +45,7 @@ static inline const char *name_of(const struct workload *workload, int region)
     }
 
 /* Each readies a peer, opens `depth` - 1 regions in it, and fills in its contenders. One that
- * cannot run keeps a NULL `run`. */
+ * cannot run keeps a null `run`. */
 void ready_gptl(const struct workload *workload, struct contender *by_handle,
                 struct contender *by_name);
 void ready_caliper(const struct workload *workload, struct contender *by_name);

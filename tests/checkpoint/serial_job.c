@@ -32,7 +32,7 @@ static void take_blocked_signal(void)
     int number;
     sigemptyset(&set);
     sigaddset(&set, SIGUSR1);
-    sigprocmask(SIG_BLOCK, &set, NULL);
+    sigprocmask(SIG_BLOCK, &set, nullptr);
     kill(getpid(), SIGUSR1);
     await_go();
     CHECK(!sigwait(&set, &number));
@@ -47,7 +47,7 @@ int main(int argc, char **argv)
         const char *rank = getenv("PMIX_RANK");
         CHECK(rank);
         tmk_host_arrive();
-        tmk_host_join_job(atoi(rank), 5000, NULL);
+        tmk_host_join_job(atoi(rank), 5000, nullptr);
         tmk_host_enrol(atoi(rank), 5000);
     }
     if (!strcmp(how, "finalize")) {
@@ -65,9 +65,9 @@ int main(int argc, char **argv)
     tallymark_begin(argv[1]);
 
     pthread_t worker;
-    if (!strcmp(how, "pthread_exit") && !pthread_create(&worker, NULL, work_on, NULL)) {
+    if (!strcmp(how, "pthread_exit") && !pthread_create(&worker, nullptr, work_on, nullptr)) {
         tallymark_end(argv[1]);
-        pthread_exit(NULL);
+        pthread_exit(nullptr);
     }
     if (!strcmp(how, "sigwait"))
         take_blocked_signal();
@@ -84,7 +84,7 @@ int main(int argc, char **argv)
     if (!strcmp(how, "fork")) {
         if (!fork())
             exit(0);
-        wait(NULL);
+        wait(nullptr);
         raise(SIGKILL);
     }
     tallymark_end(argv[1]);

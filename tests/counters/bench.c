@@ -24,7 +24,7 @@ static void print_start_up(const char *events)
 {
     enum { RUNS = 21 };
     double *ms =
-        mmap(NULL, RUNS * sizeof *ms, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, RUNS * sizeof *ms, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     CHECK(ms != MAP_FAILED);
     for (int run = 0; run < RUNS; run++) {
         pid_t child = fork();

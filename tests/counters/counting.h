@@ -23,7 +23,7 @@ static const struct tmk_target self = {.kind = TMK_TARGET_SELF};
 
 static inline struct tmk_meter *start_meter(const char *events, struct tmk_target target)
 {
-    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, NULL, NULL);
+    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, nullptr, nullptr);
     CHECK(plan);
     struct tmk_meter *meter = tmk_meter_open(plan, target);
     CHECK(meter);
@@ -47,14 +47,14 @@ static inline void lap(struct tmk_meter *meter) { tmk_meter_advance(meter, true,
 
 static inline const char *reason_of(const struct tmk_meter *meter, const char *name)
 {
-    return tmk_meter_figure(meter, name, NULL).reason;
+    return tmk_meter_figure(meter, name, nullptr).reason;
 }
 
 static inline double value_of(const struct tmk_meter *meter, const char *name)
 {
     if (reason_of(meter, name))
         FAIL("%s is not measured: %s", name, reason_of(meter, name));
-    return tmk_meter_figure(meter, name, NULL).value;
+    return tmk_meter_figure(meter, name, nullptr).value;
 }
 
 static inline void need_event(const char *name)
@@ -84,7 +84,7 @@ static inline void spin(double ns)
 static inline bool drop_privileges(void)
 {
     uid_t user = 3000000 + (uid_t)getpid();
-    return setgroups(0, NULL) == 0 && setgid(user) == 0 && setuid(user) == 0 &&
+    return setgroups(0, nullptr) == 0 && setgid(user) == 0 && setuid(user) == 0 &&
            prctl(PR_SET_DUMPABLE, 1) == 0;
 }
 

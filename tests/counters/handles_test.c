@@ -20,7 +20,7 @@ static double first_value(int counter)
 }
 
 #define CHECK_PAGES(counter, times)                                                                \
-    CHECK_BETWEEN(first_value(counter), (times)*PAGES, (times)*PAGES + STRAYS)
+    CHECK_BETWEEN(first_value(counter), (times) * PAGES, (times) * PAGES + STRAYS)
 
 static void intervals_add_up(int counter)
 {
@@ -36,7 +36,7 @@ static void intervals_add_up(int counter)
         touch_pages(PAGES);
         CHECK_PAGES(counter, round);
     }
-    CHECK_EQUAL(tallymark_counter_read(counter, NULL, 0), 2);
+    CHECK_EQUAL(tallymark_counter_read(counter, nullptr, 0), 2);
     CHECK_EQUAL(tallymark_counter_read(counter, counts, 3), 2);
     CHECK(!strcmp(counts[1].name, "task-clock") && !strcmp(counts[1].unit, "ns"));
     CHECK(counts[1].value > 0 && counts[1].coverage == 1 && !counts[1].marks && !counts[1].reason);
@@ -54,20 +54,20 @@ static void *worker(void *main_counter)
     pthread_barrier_wait(&step);
     touch_pages(3 * PAGES);
     CHECK_PAGES(*(int *)main_counter, 1);
-    return NULL;
+    return nullptr;
 }
 
 static void threads_read_each_other(int own)
 {
     pthread_t thread;
-    pthread_barrier_init(&step, NULL, 2);
-    CHECK(pthread_create(&thread, NULL, worker, &own) == 0);
+    pthread_barrier_init(&step, nullptr, 2);
+    CHECK(pthread_create(&thread, nullptr, worker, &own) == 0);
     pthread_barrier_wait(&step);
     int other = tallymark_counter_open("page-faults", TALLYMARK_THREAD, worker_id);
     CHECK(tallymark_counter_start(other) == 0 && tallymark_counter_start(own) == 0);
     touch_pages(PAGES);
     pthread_barrier_wait(&step);
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
     CHECK_PAGES(other, 3);
     CHECK_EQUAL(tallymark_counter_free(other), 0);
 }
@@ -111,12 +111,12 @@ static void mistakes_are_named(int freed)
                 TALLYMARK_ERROR_NOT_MEASURED);
     CHECK_EQUAL(errno, EDOM);
     CHECK_CONTAINS(tallymark_counter_error(), "nearest name is task-clock");
-    CHECK_EQUAL(tallymark_counter_open(NULL, TALLYMARK_THREAD, 0), TALLYMARK_ERROR_ARGUMENT);
+    CHECK_EQUAL(tallymark_counter_open(nullptr, TALLYMARK_THREAD, 0), TALLYMARK_ERROR_ARGUMENT);
     CHECK_EQUAL(tallymark_counter_open("none", TALLYMARK_THREAD, 0), TALLYMARK_ERROR_ARGUMENT);
     CHECK_EQUAL(tallymark_counter_open("faults", TALLYMARK_CPU, -1), TALLYMARK_ERROR_ARGUMENT);
     int successor = tallymark_counter_open("faults", TALLYMARK_THREAD, 0);
     CHECK_EQUAL(tallymark_counter_start(freed), TALLYMARK_ERROR_ARGUMENT);
-    CHECK_EQUAL(tallymark_counter_read(successor, NULL, 1), TALLYMARK_ERROR_ARGUMENT);
+    CHECK_EQUAL(tallymark_counter_read(successor, nullptr, 1), TALLYMARK_ERROR_ARGUMENT);
     CHECK_EQUAL(tallymark_counter_free(successor), 0);
     CHECK_EQUAL(tallymark_counter_free(successor), TALLYMARK_ERROR_ARGUMENT);
 }

@@ -51,10 +51,10 @@ static int run_threads(void)
     struct rlimit limit = {DESCRIPTORS, DESCRIPTORS};
     CHECK(setrlimit(RLIMIT_NOFILE, &limit) == 0);
     int before = open_descriptors();
-    plan = tmk_plan_new(eight_events, TMK_PLAN_TOTALS, NULL, NULL);
-    pthread_barrier_init(&step, NULL, THREADS + 1);
+    plan = tmk_plan_new(eight_events, TMK_PLAN_TOTALS, nullptr, nullptr);
+    pthread_barrier_init(&step, nullptr, THREADS + 1);
     for (int i = 0; i < THREADS; i++)
-        CHECK(pthread_create(&threads[i], NULL, count_a_little, NULL) == 0);
+        CHECK(pthread_create(&threads[i], nullptr, count_a_little, nullptr) == 0);
     pthread_barrier_wait(&step);
     while ((files[opened] = open("/dev/null", O_RDONLY)) >= 0)
         opened++;
@@ -62,7 +62,7 @@ static int run_threads(void)
         close(files[i]);
     pthread_barrier_wait(&step);
     for (int i = 0; i < THREADS; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     CHECK_EQUAL(open_descriptors(), before);
     return opened;
 }
@@ -86,7 +86,7 @@ static void without_locked_memory(void)
     /* Uses up the user's own allowance, which grows with the number of CPUs. */
     for (size_t pages = 1024, mapped = 0; mapped < 1000;) {
         int fd = (int)syscall(SYS_perf_event_open, &event.attr, 0, -1, -1, 0);
-        bool got = tmk_perf_map(fd, pages) != NULL;
+        bool got = tmk_perf_map(fd, pages) != nullptr;
         close(fd);
         if (!got && pages == 0)
             break;

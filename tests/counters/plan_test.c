@@ -8,9 +8,8 @@
 static char notices[8192];
 static int notice_count;
 
-static void take_notice(void *context, const char *text)
+static void take_notice(void *, const char *text)
 {
-    (void)context;
     notice_count++;
     snprintf(notices, sizeof notices, "%s", text);
 }
@@ -20,7 +19,7 @@ static const char *names_of(const char *events)
 {
     static char names[8192];
     notice_count = 0;
-    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, take_notice, NULL);
+    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, take_notice, nullptr);
     CHECK(plan);
     names[0] = '\0';
     for (size_t i = 0, used = 0; i < tmk_plan_metric_count(plan); i++)
@@ -126,7 +125,7 @@ static void spellings_give_the_kernels_codes(void)
 
 static void split_fields_fill_from_the_low_bits(void)
 {
-    struct perf_event_attr attr = {0};
+    struct perf_event_attr attr = {};
     CHECK(tmk_pmu_set_field(&attr, (char[]){"config:0-7,32-35"}, 0x165));
     CHECK(tmk_pmu_set_field(&attr, (char[]){"config:8-15"}, 0x48));
     CHECK(tmk_pmu_set_field(&attr, (char[]){"config1:0-63"}, UINT64_MAX));
@@ -137,14 +136,14 @@ static void split_fields_fill_from_the_low_bits(void)
 static const char *parse(const char *text, unsigned model, size_t *definitions)
 {
     static char error[TMK_REASON_SIZE];
-    struct tmk_catalog catalog = {0};
+    struct tmk_catalog catalog = {};
     struct tmk_cpu cpu = {.vendor = "intel", .family = 6, .model = model};
     bool parsed = tmk_catalog_parse(&catalog, "f", text, strlen(text), &cpu, true, error);
     *definitions = 0;
     for (const struct tmk_definition *each = catalog.definitions; each; each = each->next)
         ++*definitions;
     tmk_pool_free(&catalog.pool);
-    return parsed ? NULL : error;
+    return parsed ? nullptr : error;
 }
 
 static void group_files_select_cpus_and_name_their_errors(void)

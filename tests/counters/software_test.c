@@ -96,7 +96,7 @@ static long reads_so_far(void)
     char text[512];
     if (!tmk_read_text(text, sizeof text, "/proc/thread-self/io"))
         return 0;
-    return strtol(strstr(text, "syscr:") + strlen("syscr:"), NULL, 10);
+    return strtol(strstr(text, "syscr:") + strlen("syscr:"), nullptr, 10);
 }
 
 static void only_a_switch_costs_a_system_call(void)
@@ -121,23 +121,23 @@ struct race {
 static void *peek_until_over(void *opaque)
 {
     struct race *race = opaque;
-    uint64_t words[2] = {0}, before[2] = {0};
+    uint64_t words[2] = {}, before[2] = {};
     while (!race->over) {
         uint64_t floor = race->latest_clock;
         tmk_reader_peek(race->meter->reader, words);
         CHECK(words[0] >= floor && words[0] >= before[0] && words[1] >= before[1]);
         memcpy(before, words, sizeof words);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void no_reading_ever_decreases(void)
 {
     struct race race = {.meter = start_meter("task-clock,page-faults", self)};
-    uint64_t words[2] = {0};
+    uint64_t words[2] = {};
     pthread_t peeker;
     CHECK_EQUAL(tmk_plan_width(race.meter->plan), 2);
-    CHECK(pthread_create(&peeker, NULL, peek_until_over, &race) == 0);
+    CHECK(pthread_create(&peeker, nullptr, peek_until_over, &race) == 0);
     for (int i = 0; i < 200000; i++) {
         tmk_reader_read(race.meter->reader, tmk_clock_now(), TMK_PLACE_OUTSIDE, words);
         CHECK(words[0] >= race.latest_clock);
@@ -146,7 +146,7 @@ static void no_reading_ever_decreases(void)
             usleep(10);
     }
     race.over = true;
-    pthread_join(peeker, NULL);
+    pthread_join(peeker, nullptr);
     free_meter(race.meter);
 }
 
@@ -176,7 +176,7 @@ static void other_processes_are_counted(char *program)
     if (child == 0) {
         CHECK(read(gate[0], &byte, 1) == 1);
         touch_pages(20000);
-        execl(program, program, "descendant", (char *)NULL);
+        execl(program, program, "descendant", (char *)nullptr);
         _exit(1);
     }
     struct tmk_meter *task = start_meter("faults", (struct tmk_target){TMK_TARGET_TASK, child, 0});
@@ -240,7 +240,7 @@ static void a_reused_descriptor_is_left_alone(void)
     CHECK(write(ends[1], bytes, sizeof bytes) == sizeof bytes);
     usleep(1000);
     lap(meter);
-    CHECK(tmk_meter_figure(meter, "task-clock", NULL).doubts & TMK_DOUBT_INCOMPLETE);
+    CHECK(tmk_meter_figure(meter, "task-clock", nullptr).doubts & TMK_DOUBT_INCOMPLETE);
     free_meter(meter);
     CHECK_EQUAL(read(ends[0], bytes, sizeof bytes), sizeof bytes);
 }

@@ -38,7 +38,7 @@ static const struct row {
     {"arm_v1", "arm", 0x41, 0xd40, "branch_misses", "BR_MIS_PRED_RETIRED"},
     {"arm_a64fx", "arm", 0x46, 0x001, "bytes_written", "L2D_CACHE_WB"},
 #endif
-    {NULL, NULL, 0, 0, NULL, NULL}};
+    {nullptr, nullptr, 0, 0, nullptr, nullptr}};
 
 static const struct row *row;
 
@@ -54,7 +54,7 @@ static uint64_t code_of(const char *name)
 static void check_row(void)
 {
     struct tmk_cpu cpu = {.vendor = row->vendor, .family = row->family, .model = row->model};
-    struct tmk_catalog catalog = {0};
+    struct tmk_catalog catalog = {};
     char error[TMK_REASON_SIZE];
     setenv("LIBPFM_FORCE_PMU", row->pmu, 1);
     for (const struct tmk_built_in_file *file = tmk_built_in_files; file->name; file++)

@@ -55,12 +55,12 @@ static void start_daemon(const char *option, const char *another)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (option && !strcmp(option, "--pci"))
             setenv("LD_PRELOAD", getenv("PCI_MODEL"), 1);
-        execlp("tallymarkd", "tallymarkd", "--socket", SOCKET, option, another, NULL);
+        execlp("tallymarkd", "tallymarkd", "--socket", SOCKET, option, another, nullptr);
         FAIL("cannot run tallymarkd");
     }
     int probe;
     while ((probe = connect_to_daemon()) < 0) {
-        CHECK(waitpid(server, NULL, WNOHANG) == 0);
+        CHECK(waitpid(server, nullptr, WNOHANG) == 0);
         usleep(1000);
     }
     close(probe);
@@ -84,7 +84,7 @@ static enum tmk_reach ask_as(uid_t user, enum tmk_box_counter counter, struct tm
 
 static struct tmk_taps get(uid_t user, enum tmk_box_counter counter)
 {
-    struct tmk_taps taps = {0};
+    struct tmk_taps taps = {};
     if (ask_as(user, counter, &taps) != TMK_REACH_OPEN)
         FAIL("%s", reason);
     return taps;
@@ -92,7 +92,7 @@ static struct tmk_taps get(uid_t user, enum tmk_box_counter counter)
 
 static void expect_refusal(uid_t user, enum tmk_box_counter counter, const char *why)
 {
-    struct tmk_taps taps = {0};
+    struct tmk_taps taps = {};
     CHECK(ask_as(user, counter, &taps) != TMK_REACH_OPEN);
     CHECK_CONTAINS(reason, why);
     CHECK_EQUAL(taps.count, 0);
@@ -118,7 +118,7 @@ static void expect_counting(const struct tmk_taps *taps)
 static void test_users_get_counters_of_their_own(void)
 {
     expect_refusal(ALICE, TMK_BOX_MEMORY_READ, "tallymarkd");
-    start_daemon(NULL, NULL);
+    start_daemon(nullptr, nullptr);
     struct tmk_taps alice = get(ALICE, TMK_BOX_MEMORY_READ), bob = get(BOB, TMK_BOX_MEMORY_READ);
     CHECK_EQUAL(alice.count, 2);
     CHECK(fcntl(alice.items[0].fd, F_GETFD) & FD_CLOEXEC);
@@ -157,7 +157,7 @@ static void test_limits_outlast_the_connection(void)
     int pair[2];
     CHECK(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair) == 0);
     CHECK(tmk_rights_send(pair[0], "", 1, &first.items[1].fd, 1));
-    CHECK(mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, second.items[0].fd, 0) != MAP_FAILED);
+    CHECK(mmap(nullptr, getpagesize(), PROT_READ, MAP_SHARED, second.items[0].fd, 0) != MAP_FAILED);
     tmk_taps_close(&first, true);
     tmk_taps_close(&second, true);
     usleep(60000);
@@ -176,7 +176,7 @@ static void expect_rejected(const void *bytes, size_t size, const char *why)
 {
     static struct tmk_daemon_reply reply;
     int connection = connect_to_daemon();
-    CHECK(tmk_rights_send(connection, bytes, size, NULL, 0));
+    CHECK(tmk_rights_send(connection, bytes, size, nullptr, 0));
     CHECK_EQUAL(recv(connection, &reply, sizeof reply, 0), tmk_daemon_reply_size(0));
     CHECK_EQUAL(reply.status, TMK_REACH_FAILED);
     CHECK_CONTAINS(reply.reason, why);
@@ -203,7 +203,7 @@ static int lingering_socket(void)
 
 static void test_bad_clients_hold_nobody_up(void)
 {
-    start_daemon(NULL, NULL);
+    start_daemon(nullptr, nullptr);
     struct tmk_daemon_request two[2] = {{TMK_DAEMON_MAGIC, TMK_DAEMON_VERSION, 0, -1, -1}};
     expect_rejected(two, sizeof two, "did not understand");
     expect_rejected(two, sizeof *two - 1, "did not understand");
@@ -233,7 +233,7 @@ static void flood(int under_way)
     struct tmk_daemon_request request = {TMK_DAEMON_MAGIC, TMK_DAEMON_VERSION, 0, -1, -1};
     CHECK(setresuid(BOB, BOB, BOB) == 0);
     for (int connection, sent = 0; (connection = connect_to_daemon()) >= 0; close(connection)) {
-        tmk_rights_send(connection, &request, sizeof request, NULL, 0);
+        tmk_rights_send(connection, &request, sizeof request, nullptr, 0);
         if (++sent == 500)
             close(under_way);
     }
@@ -242,7 +242,7 @@ static void flood(int under_way)
 
 static void test_a_flood_of_requests_shuts_nobody_out(void)
 {
-    start_daemon(NULL, NULL);
+    start_daemon(nullptr, nullptr);
     int under_way[2];
     CHECK(pipe(under_way) == 0);
     for (int i = 0; i < 3; i++)
@@ -254,13 +254,13 @@ static void test_a_flood_of_requests_shuts_nobody_out(void)
         tmk_taps_close(&alice, true);
     }
     signal_daemon(SIGTERM);
-    while (wait(NULL) > 0) /* or they would find the next test's daemon */
+    while (wait(nullptr) > 0) /* or they would find the next test's daemon */
         continue;
 }
 
 static void test_a_stuck_daemon_is_waited_for_once(void)
 {
-    start_daemon(NULL, NULL);
+    start_daemon(nullptr, nullptr);
     signal_daemon(SIGSTOP);
     daemon_is_silent = true;
     uint64_t start = tmk_monotonic_ns();
@@ -309,14 +309,14 @@ static void expect_restored_soon(void)
 
 static void test_pci_is_relayed(void)
 {
-    CHECK(mount("none", "/sys/bus/event_source/devices", "tmpfs", 0, NULL) == 0);
+    CHECK(mount("none", "/sys/bus/event_source/devices", "tmpfs", 0, nullptr) == 0);
     model_build(SANDY);
     model_find(0, IMC, 3)->unclocked = true;
-    start_daemon(NULL, NULL);
+    start_daemon(nullptr, nullptr);
     expect_refusal(ALICE, TMK_BOX_MEMORY_READ, "only over PCI");
     signal_daemon(SIGTERM);
 
-    start_daemon("--pci", NULL);
+    start_daemon("--pci", nullptr);
     struct tmk_taps alice = get(ALICE, TMK_BOX_MEMORY_READ), bob = get(BOB, TMK_BOX_MEMORY_READ);
     CHECK_EQUAL(alice.count, 8);
     CHECK_CONTAINS(alice.items[7].trouble, "never ticks");
@@ -338,7 +338,7 @@ static void test_pci_is_relayed(void)
     signal_daemon(SIGKILL);
     CHECK(!tmk_tap_read(&alice.items[0], &sample) && model_changed_box(false));
     tmk_taps_close(&alice, true);
-    start_daemon("--pci", NULL);
+    start_daemon("--pci", nullptr);
     CHECK(!model_changed_box(true));
 
     alice = get(ALICE, TMK_BOX_MEMORY_READ);
@@ -361,7 +361,7 @@ static void run(void (*test)(void))
     pid_t child = fork();
     if (child == 0) {
         test();
-        if (waitpid(server, NULL, WNOHANG) == 0)
+        if (waitpid(server, nullptr, WNOHANG) == 0)
             signal_daemon(SIGKILL);
         exit(0);
     }

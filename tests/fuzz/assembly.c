@@ -46,7 +46,7 @@ static void write_record(const char *text, FILE *object)
     memcpy(bytes, instructions[i].bytes, size);
     const char *pairs = strstr(text, "=>");
     for (pairs = pairs ? pairs + 2 : ""; size < sizeof bytes && pairs[0] && pairs[1]; pairs += 2)
-        bytes[size++] = strtoul((char[]){pairs[0], pairs[1], '\0'}, NULL, 16);
+        bytes[size++] = strtoul((char[]){pairs[0], pairs[1], '\0'}, nullptr, 16);
     fwrite(&size, sizeof size, 1, object);
     fwrite(bytes, 1, size, object);
 }
@@ -77,5 +77,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 #else
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) { return (void)data, (void)size, 0; }
+int LLVMFuzzerTestOneInput(const uint8_t *, size_t) { return 0; }
 #endif

@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         CHECK(tmk_checkpoint_path(raw, "", &name) && !strcmp(raw + 1, text));
 
     /* Two nodes: the input as it is, and with its length mended so that the payload is reached. */
-    struct tmk_checkpoint_header header = {0};
+    struct tmk_checkpoint_header header = {};
     size_t header_size = size < sizeof header ? size : sizeof header;
     memcpy(&header, data, header_size);
     header.payload_size = size - header_size;

@@ -7,9 +7,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static void check_notice(void *context, const char *text)
+static void check_notice(void *, const char *text)
 {
-    (void)context;
     if (!*text || strpbrk(text, "\n\033"))
         abort();
 }
@@ -18,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *events = strndup((const char *)bytes, size);
     struct tmk_plan *plan =
-        events ? tmk_plan_new(events, TMK_PLAN_TOTALS, check_notice, NULL) : NULL;
+        events ? tmk_plan_new(events, TMK_PLAN_TOTALS, check_notice, nullptr) : nullptr;
     for (size_t i = 0; plan && i < tmk_plan_metric_count(plan); i++) {
         const struct tmk_metric *metric = tmk_plan_metric(plan, i);
         if (!metric->reason && !metric->numerator && metric->term_count == 0)

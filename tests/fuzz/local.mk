@@ -7,7 +7,7 @@ FUZZ_CC = clang
 tests/fuzz/%.fuzzer: $(srcdir)/tests/fuzz/%.c libcomponent.la libreport.la
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && . ./libcomponent.la && libraries=$$dependency_libs && \
 	  . ./libreport.la && \
-	  $(FUZZ_CC) -std=c11 -g -O1 -Wall -Wextra $(WERROR) -fsanitize=fuzzer,address,undefined \
+	  $(FUZZ_CC) -std=c23 -g -O1 -Wall -Wextra $(WERROR) -fsanitize=fuzzer,address,undefined \
 	  -fno-sanitize-recover=all -I. $(AM_CPPFLAGS) $(CPPFLAGS) $< .libs/libcomponent.a \
 	  .libs/libreport.a $$libraries $$dependency_libs $(filter-out %.la,$(tool_libraries)) -o $@
 

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (code < 0)
         return 0;
     struct tallymark_event event;
-    struct tmk_papi_definition definition = {0};
+    struct tmk_papi_definition definition = {};
     if (tmk_papi_describe_event(code, &event) != TALLYMARK_OK || !event.unit ||
         !event.description || tmk_papi_find_event(event.name) != code ||
         (tmk_papi_define_event(code, &definition) == TALLYMARK_OK && definition.count == 0))

@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct tmk_profile *profile = tmk_profile_load(path, error);
     CHECK(profile || *error);
     if (!profile)
-        tmk_ceilings_load(&(struct tmk_ceilings){0}, path, error);
+        tmk_ceilings_load(&(struct tmk_ceilings){}, path, error);
     exercise(profile);
     return 0;
 }

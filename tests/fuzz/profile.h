@@ -31,7 +31,7 @@ static inline void exercise(struct tmk_profile *profile)
         tmk_profile_free(profile);
         return;
     }
-    struct tmk_buffer out = {0};
+    struct tmk_buffer out = {};
     for (enum tmk_by by = 0; by < TMK_BY_COUNT; by++) {
         struct tmk_layout layout = {by, 80, 3, true};
         (by % 2 ? tmk_render_csv : tmk_render_table)(&out, profile, &layout);
@@ -42,7 +42,7 @@ static inline void exercise(struct tmk_profile *profile)
     CHECK(tmk_profile_merge(copy, profile));
     struct tmk_diff diff;
     CHECK(tmk_diff_open(&diff, (struct tmk_profile *[]){profile, copy}, (const char *[]){"a", "b"},
-                        (struct tmk_diff_limits){0}));
+                        (struct tmk_diff_limits){}));
     CHECK(!diff.too_slow);
     tmk_diff_table(&out, &diff, 80);
     tmk_put_page_data(&out, &diff.sides[TMK_BEFORE]);

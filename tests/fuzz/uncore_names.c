@@ -16,7 +16,7 @@ static void check_request(const struct tmk_box_request *request)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *event = strndup((const char *)bytes, size), reason[TMK_REASON_SIZE] = "";
-    struct tmk_counter counter = {0};
+    struct tmk_counter counter = {};
     CHECK(event);
     enum tmk_claim claim = tmk_uncore_claim(event, &counter, reason);
     if (claim == TMK_CLAIM_TAKEN)

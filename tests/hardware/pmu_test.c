@@ -8,7 +8,7 @@
 
 #if defined(__x86_64__)
 /* Six instructions, one branch, 1 + 2 double and 1 + 4 single operations in each round. */
-static void run_kernel(long rounds)
+static void run_kernel([[maybe_unused]] long rounds)
 {
     __asm__ volatile("xorps %%xmm0, %%xmm0; xorps %%xmm1, %%xmm1\n"
                      "1: addsd %%xmm0, %%xmm0; mulpd %%xmm0, %%xmm0\n"
@@ -32,7 +32,6 @@ static void run_kernel(long rounds)
 #else
 static void run_kernel(long rounds)
 {
-    (void)rounds;
     SKIP("there is no kernel of known length for this architecture");
 }
 #endif
@@ -44,7 +43,7 @@ static void expect(const char *events, const char *name, double per_round, doubl
     restart(meter);
     run_kernel(ROUNDS);
     lap(meter);
-    struct tmk_figure figure = tmk_meter_figure(meter, name, NULL);
+    struct tmk_figure figure = tmk_meter_figure(meter, name, nullptr);
     double share = figure.value / (per_round * ROUNDS);
     if (figure.reason)
         printf("%s: n/a: %s\n", name, figure.reason);
@@ -78,7 +77,7 @@ static void multiplexing_is_scaled(void)
     struct tmk_meter *meter = start_meter(events, self);
     run_kernel(10L * ROUNDS);
     lap(meter);
-    struct tmk_figure figure = tmk_meter_figure(meter, "instructions", NULL);
+    struct tmk_figure figure = tmk_meter_figure(meter, "instructions", nullptr);
     CHECK_BETWEEN(value_of(meter, "instructions"), 0.8 * 60 * ROUNDS, 1.2 * 60 * ROUNDS);
     CHECK(tmk_plan_fits(meter->plan) ||
           (figure.doubts & TMK_DOUBT_SCALED && figure.observed < figure.possible));

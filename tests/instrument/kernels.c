@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stddef.h>
 
-#define APART __attribute__((noinline))
+#define APART [[gnu::noinline]]
 
 APART static void triad(double *restrict a, const double *b, const double *c, long n)
 {
@@ -27,8 +27,8 @@ static double triad_in_memory(const struct data *data)
 static double stencil(const struct data *data)
 {
     int n = 48 * data->one;
-    double(*restrict to)[n][n] = (void *)data->a;
-    const double(*from)[n][n] = (void *)data->b;
+    double (*restrict to)[n][n] = (void *)data->a;
+    const double (*from)[n][n] = (void *)data->b;
     for (int i = 1; i < n - 1; i++)
         for (int j = 1; j < n - 1; j++)
             for (int k = 1; k < n - 1; k++)
@@ -71,7 +71,7 @@ static double reduction(const struct data *data)
 static double n_body(const struct data *data)
 {
     int n = 200 * data->one;
-    const double(*place)[3] = (void *)data->b;
+    const double (*place)[3] = (void *)data->b;
     for (int i = 0; i < n; i++) {
         double x = 0, y = 0, z = 0;
         for (int j = 0; j < n; j++) {
@@ -182,7 +182,7 @@ static double exponentials(const struct data *data)
 }
 
 /* As if from another file. */
-__attribute__((weak, visibility("hidden"))) double pressure(double density, double energy);
+[[gnu::weak, gnu::visibility("hidden")]] double pressure(double density, double energy);
 double pressure(double density, double energy)
 {
     return 0.4 * (energy - 0.5 * density * density) / (1 + density);
@@ -209,4 +209,4 @@ const struct kernel kernels[] = {{"triad in L1", triad_in_l1},
                                  {"branchy: switch", interpreter},
                                  {"calls of exp", exponentials},
                                  {"calls of a small function", small_calls},
-                                 {NULL, NULL}};
+                                 {nullptr, nullptr}};

@@ -54,9 +54,15 @@ fi
 if have clang && have ld.lld && have llvm-ar; then
     builds clang -O2 -flto -fuse-ld=lld
     quietly tallymark instrument clang -O2 -flto=thin -I"$top_srcdir/markers" -c "${sources[@]}"
-    llvm-ar cr libwork.a 'two words.o'
-    quietly tallymark instrument clang -O2 -flto=thin -fuse-ld=lld main.o libwork.a "${markers[@]}" -o program
-    works
+    mkdir 'an [archive]'
+    llvm-ar cr 'an [archive]/libwork.a' 'two words.o'
+    for linker in lld bfd; do
+        quietly tallymark instrument clang -O2 -flto=thin -fuse-ld=$linker main.o -L'an [archive]' -lwork \
+            "${markers[@]}" -o program
+        works
+    done
+    builds clang -O2 -flto=thin -fuse-ld=lld
+    [[ -z $(find . -name 'tallymark-*') ]] || fail "the links left $(find . -name 'tallymark-*')"
 fi
 
 cat >work.f90 <<'END'
@@ -96,7 +102,7 @@ builds gcc -O2 -Btools/
 
 if have cmake; then
     cat >CMakeLists.txt <<END
-cmake_minimum_required(VERSION 3.10)
+cmake_minimum_required(VERSION 4.4)
 project(program C)
 add_library(work SHARED "two words.c")
 add_executable(program main.c)

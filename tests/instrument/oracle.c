@@ -139,9 +139,8 @@ static bool unwinds(void)
 
 static bool in_subject(uintptr_t address) { return address >= text_start && address < text_end; }
 
-static void on_step(int signal, siginfo_t *info, void *context)
+static void on_step(int, siginfo_t *, void *context)
 {
-    (void)signal, (void)info;
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
     uintptr_t address = registers[REG_RIP];
     if (address == (uintptr_t)after_subject)
@@ -202,8 +201,10 @@ int main(int argc, char **argv)
     copy = (uintptr_t)find(RTLD_DEFAULT, "memcpy");
     move = (uintptr_t)find(RTLD_DEFAULT, "memmove");
     fill = (uintptr_t)find(RTLD_DEFAULT, "memset");
-    sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO}, NULL);
-    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault, .sa_flags = SA_NODEFER}, NULL);
+    sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO},
+              nullptr);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault, .sa_flags = SA_NODEFER},
+              nullptr);
     run(&plain, argv[1], stepped);
     run(&instrumented, argv[2], tmk_start_counting()->counts);
 

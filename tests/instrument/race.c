@@ -20,7 +20,7 @@ static const struct kernel *load(const char *path)
 static struct data make_data(void)
 {
     enum { SKEW = 168 }; /* keeps the arrays apart in the cache */
-    static _Alignas(64) double a[ELEMENTS + SKEW], b[ELEMENTS + SKEW], c[ELEMENTS + SKEW];
+    static alignas(64) double a[ELEMENTS + SKEW], b[ELEMENTS + SKEW], c[ELEMENTS + SKEW];
     static int indices[INDICES], row_starts[ROWS + 1], scratch[INDICES];
     uint64_t seed = 1;
     for (int i = 0; i < ELEMENTS; i++) {

@@ -13,6 +13,7 @@ against_oracle g++ -O2 -fPIC -g "$subjects/exceptions.cpp"
 against_oracle gfortran -O2 -fPIC -g -fcheck=bounds "$subjects/arrays.f90"
 against_oracle gfortran -Ofast -fPIC -march=native -flto "$subjects/arrays.f90"
 against_oracle gcc -O2 -fPIC -march=native -masm=intel "$subjects/vectors.c"
+against_oracle g++ -O2 -fPIC -masm=intel "$subjects/exceptions.cpp"
 if command -v clang >/dev/null; then
     against_oracle clang -O2 -fPIC -march=native "$subjects/vectors.c"
     against_oracle clang -O2 -fPIC -g "$subjects/awkward.c"

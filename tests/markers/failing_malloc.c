@@ -1,7 +1,6 @@
 /* Preloaded: FAILURES allocations fail, starting with number FAIL_FROM. */
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 void *__libc_malloc(size_t size);
@@ -14,13 +13,13 @@ static bool fails(void)
     const char *from = getenv("FAIL_FROM"), *failures = getenv("FAILURES");
     if (!from || !failures)
         return false;
-    long since = count++ - strtol(from, NULL, 10);
-    if (since < 0 || since >= strtol(failures, NULL, 10))
+    long since = count++ - strtol(from, nullptr, 10);
+    if (since < 0 || since >= strtol(failures, nullptr, 10))
         return false;
     errno = ENOMEM;
     return true;
 }
 
-void *malloc(size_t size) { return fails() ? NULL : __libc_malloc(size); }
-void *calloc(size_t count, size_t size) { return fails() ? NULL : __libc_calloc(count, size); }
-void *realloc(void *block, size_t size) { return fails() ? NULL : __libc_realloc(block, size); }
+void *malloc(size_t size) { return fails() ? nullptr : __libc_malloc(size); }
+void *calloc(size_t count, size_t size) { return fails() ? nullptr : __libc_calloc(count, size); }
+void *realloc(void *block, size_t size) { return fails() ? nullptr : __libc_realloc(block, size); }

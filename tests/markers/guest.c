@@ -1,7 +1,7 @@
 /* A library with markers, whose host knows nothing of them. */
 #include "tests/markers/scenario.h"
 
-__attribute__((visibility("default"))) void guest_run(void);
+[[gnu::visibility("default")]] void guest_run(void);
 
 void guest_run(void)
 {

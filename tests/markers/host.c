@@ -5,7 +5,7 @@
 #include <omp.h>
 #include <pthread.h>
 
-__attribute__((weak)) void guest_run(void);
+[[gnu::weak]] void guest_run(void);
 
 static void *visit(void *path)
 {
@@ -16,7 +16,7 @@ static void *visit(void *path)
         ((void (*)(void))dlsym(library, "guest_run"))();
         CHECK(dlclose(library) == 0);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(int argc, char **argv)
@@ -24,7 +24,7 @@ int main(int argc, char **argv)
     pthread_t thread;
     CHECK(omp_get_max_threads() > 0);
     if (argc > 1)
-        return pthread_create(&thread, NULL, visit, argv[1]) || pthread_join(thread, NULL);
+        return pthread_create(&thread, nullptr, visit, argv[1]) || pthread_join(thread, nullptr);
     for (int i = 0; i < 3; i++)
         guest_run();
     return 0;

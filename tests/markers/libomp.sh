@@ -3,5 +3,5 @@
 . "${top_srcdir:?}/tests/markers/teams.sh"
 need clang
 
-clang -O2 "${openmp_source[@]}" -o openmp -ltallymark
+clang -std=c23 -O2 "${openmp_source[@]}" -o openmp -ltallymark
 check_teams ./openmp

@@ -74,8 +74,8 @@ static void bad_arguments(void)
 {
     errno = EDOM;
     BEGIN("good");
-    CHECK(tallymark_begin(NULL) == TALLYMARK_ERROR_ARGUMENT);
-    CHECK(tallymark_end(NULL) == TALLYMARK_ERROR_ARGUMENT);
+    CHECK(tallymark_begin(nullptr) == TALLYMARK_ERROR_ARGUMENT);
+    CHECK(tallymark_end(nullptr) == TALLYMARK_ERROR_ARGUMENT);
     CHECK(tallymark_begin("") == TALLYMARK_ERROR_ARGUMENT);
     CHECK(tallymark_begin_n("x", (size_t)-1) == TALLYMARK_ERROR_ARGUMENT);
     for (int handle = -2; handle < 40; handle++) {
@@ -105,8 +105,8 @@ static void any_order(void)
                                              "eeeeeeee",
                                              "ffffffffffffffff",
                                              "a name of more than sixteen bytes"};
-    int open[NAMES] = {0}, calls[NAMES] = {0};
-    double flops[NAMES] = {0};
+    int open[NAMES] = {}, calls[NAMES] = {};
+    double flops[NAMES] = {};
     uint64_t seed = 1;
     for (int step = 1; step <= STEPS; step++) {
         uint32_t which = next_random(&seed) % NAMES, action = next_random(&seed) % 10;

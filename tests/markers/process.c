@@ -18,13 +18,13 @@ static void pair(const char *name)
 static void simple(void) { pair("simple"); }
 static void unmarked(void) {}
 
-static __attribute__((constructor)) void before_main(void)
+[[gnu::constructor]] static void before_main(void)
 {
     if (getenv("MARK_EDGES"))
         pair("constructor");
 }
 
-static __attribute__((destructor)) void after_main(void)
+[[gnu::destructor]] static void after_main(void)
 {
     if (getenv("MARK_EDGES"))
         pair("destructor");
@@ -60,9 +60,8 @@ static void forking(void)
 
 static volatile sig_atomic_t handled, counted;
 
-static void on_alarm(int number)
+static void on_alarm(int)
 {
-    (void)number;
     char name[] = {'s', (char)('A' + handled++ % 50), '\0'};
     if (tallymark_begin(name) == 0)
         counted += tallymark_end(name) == 0;
@@ -72,9 +71,10 @@ static void on_alarm(int number)
 static void signals(void)
 {
     long pairs = 0;
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART},
+              nullptr);
     raise(SIGALRM);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, nullptr);
     for (; handled < 1000; pairs++) {
         BEGIN("loop");
         void *volatile block = malloc(5000);
@@ -108,8 +108,8 @@ static void without_memory(void)
     struct tallymark_totals totals;
     pair("first");
     tallymark_begin_process("all");
-    if (pthread_create(&thread, NULL, mark_thread, NULL) == 0)
-        pthread_join(thread, NULL);
+    if (pthread_create(&thread, nullptr, mark_thread, nullptr) == 0)
+        pthread_join(thread, nullptr);
     tallymark_end_process("all");
     tallymark_read("first", &totals);
     puts("finished");

@@ -14,10 +14,7 @@ struct scenario {
     void (*run)(void);
 };
 
-#define SCENARIO(name)                                                                             \
-    {                                                                                              \
-#name, name                                                                                \
-    }
+#define SCENARIO(name) {#name, name}
 #define RUN_SCENARIOS(...)                                                                         \
     int main(int argc, char **argv)                                                                \
     {                                                                                              \
@@ -47,7 +44,7 @@ static inline void run_threads(int count, void *(*body)(void *))
     for (intptr_t i = 0; i < count; i++)
         CHECK(pthread_create(&threads[i], &attributes, body, (void *)i) == 0);
     for (int i = 0; i < count; i++)
-        CHECK(pthread_join(threads[i], NULL) == 0);
+        CHECK(pthread_join(threads[i], nullptr) == 0);
     pthread_attr_destroy(&attributes);
 }
 

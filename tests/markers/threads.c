@@ -32,7 +32,7 @@ static void *migrate(void *number)
         END(name);
         END("all");
     }
-    return NULL;
+    return nullptr;
 }
 
 static void migrating(void) { run_threads(16, migrate); }
@@ -80,12 +80,12 @@ static void *crowd_member(void *number)
     for (int i = 0; !number && i < 400; i++)
         close(files[i]);
     pthread_barrier_wait(&barrier);
-    return NULL;
+    return nullptr;
 }
 
 static void crowd_of(int count)
 {
-    pthread_barrier_init(&barrier, NULL, (unsigned)count);
+    pthread_barrier_init(&barrier, nullptr, (unsigned)count);
     run_threads(count, crowd_member);
 }
 
@@ -118,9 +118,9 @@ static void let_pool_work(void)
 static void pool(void)
 {
     pthread_t members[2];
-    pthread_barrier_init(&barrier, NULL, 3);
+    pthread_barrier_init(&barrier, nullptr, 3);
     for (int i = 0; i < 2; i++)
-        CHECK(pthread_create(&members[i], NULL, pool_member, NULL) == 0);
+        CHECK(pthread_create(&members[i], nullptr, pool_member, nullptr) == 0);
     let_pool_work();
     BEGIN("outer");
     CHECK(tallymark_begin_process("pool") == 0);
@@ -132,7 +132,7 @@ static void pool(void)
     CHECK(tallymark_end_process("pool") == 0);
     END("outer");
     for (int i = 0; i < 2; i++)
-        pthread_join(members[i], NULL);
+        pthread_join(members[i], nullptr);
 }
 
 static atomic_int spinning = 3;
@@ -148,7 +148,7 @@ static void *spin_or_watch(void *number)
         END(name);
         END("spin");
     }
-    spinning -= number != NULL;
+    spinning -= number != nullptr;
     int64_t seen = 0;
     for (struct tallymark_totals totals; !number && spinning;) {
         if (tallymark_read("spin", &totals) == 0) {
@@ -157,7 +157,7 @@ static void *spin_or_watch(void *number)
             seen = totals.calls;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static void watched(void) { run_threads(4, spin_or_watch); }

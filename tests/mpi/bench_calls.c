@@ -19,7 +19,7 @@ enum { REPEATS = 2000, ROUNDS = 300 };
 
 #define COMPARE(name, ...)                                                                         \
     do {                                                                                           \
-        __typeof__(name) *bare = (__typeof__(name) *)dlsym(library, #name);                        \
+        typeof(name) *bare = (typeof(name) *)dlsym(library, #name);                                \
         double floor = INFINITY, without = INFINITY, with = INFINITY;                              \
         for (int round = 0; round < ROUNDS; round++) {                                             \
             KEEP_FASTEST(floor, sink = tmk_cycles() - tmk_cycles());                               \
@@ -33,7 +33,7 @@ static volatile uint64_t sink;
 
 int main(void)
 {
-    MPI_Init(NULL, NULL);
+    MPI_Init(nullptr, nullptr);
     Dl_info where;
     dladdr(dlsym(RTLD_DEFAULT, "PMPI_Comm_rank"), &where);
     void *library = dlopen(where.dli_fname, RTLD_LAZY | RTLD_NOLOAD);

@@ -20,9 +20,8 @@ static double now(clockid_t clock)
 #ifdef STOPWATCH
 double cpu_in_init, finalize_called, cpu_at_finalize;
 
-static int after_tallymark(MPI_Comm comm, int key, void *value, void *extra)
+static int after_tallymark(MPI_Comm, int, void *, void *)
 {
-    (void)comm, (void)key, (void)value, (void)extra;
     printf("finalize %f %f %f\n", finalize_called, now(CLOCK_MONOTONIC),
            now(CLOCK_THREAD_CPUTIME_ID) - cpu_at_finalize);
     /* Tearing MPI down would take the CPU from ranks that are still in tallymark. */
@@ -34,8 +33,8 @@ int MPI_Init(int *argc, char ***argv)
 {
     double before = now(CLOCK_THREAD_CPUTIME_ID);
     int key, result = PMPI_Init(argc, argv);
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, after_tallymark, &key, NULL);
-    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, after_tallymark, &key, nullptr);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
     cpu_in_init = now(CLOCK_THREAD_CPUTIME_ID) - before;
     return result;
 }
@@ -56,7 +55,7 @@ static double cpu_of_tallymarks_threads(void)
 {
     double seconds = 0;
     glob_t threads;
-    glob("/proc/self/task/*", 0, NULL, &threads);
+    glob("/proc/self/task/*", 0, nullptr, &threads);
     for (size_t i = 0; i < threads.gl_pathc; i++) {
         char path[64];
         snprintf(path, sizeof path, "%s/stat", threads.gl_pathv[i]);

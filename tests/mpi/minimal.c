@@ -4,7 +4,7 @@
 
 int main(void)
 {
-    MPI_Init(NULL, NULL);
+    MPI_Init(nullptr, nullptr);
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Barrier(MPI_COMM_WORLD);
 #ifdef NO_FINALIZE

@@ -28,6 +28,6 @@ int MPI_Init(int *argc, char ***argv) { return argc || argv; }
 int MPI_Barrier(const char *comm) { return printf("barrier on %s\n", comm) < 0; }
 int PMPI_Comm_rank(const char *comm, int *rank) { return *rank = comm[0]; }
 #else
-int main(void) { return MPI_Init(NULL, NULL) || MPI_Barrier("world"); }
+int main(void) { return MPI_Init(nullptr, nullptr) || MPI_Barrier("world"); }
 #endif
 #endif

@@ -7,7 +7,6 @@
 #include <glob.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,9 +20,8 @@ static void region(const char *name, double flops)
     tallymark_end(name);
 }
 
-static void common(const char *unused)
+static void common(const char *)
 {
-    (void)unused;
     tallymark_begin("common");
     tallymark_add_work(1000, 0);
     MPI_Barrier(MPI_COMM_WORLD);
@@ -31,9 +29,8 @@ static void common(const char *unused)
 }
 
 /* Rank 0 has no region, and the others have theirs in different orders. */
-static void differ(const char *unused)
+static void differ(const char *)
 {
-    (void)unused;
     if (rank == 0)
         return;
     region(rank % 2 ? "first" : "second", 10);
@@ -72,7 +69,7 @@ static void imbalance(const char *unit)
 
 static void late(const char *seconds)
 {
-    common(NULL);
+    common(nullptr);
     if (rank == size - 1)
         sleep_ms(1000 * atof(seconds));
 }
@@ -81,17 +78,16 @@ static void late(const char *seconds)
 static void late_until(const char *pattern)
 {
     glob_t found;
-    common(NULL);
+    common(nullptr);
     for (bool may_go = rank < size - 1; !may_go; globfree(&found)) {
         sleep_ms(10);
-        may_go = !glob(pattern, 0, NULL, &found);
+        may_go = !glob(pattern, 0, nullptr, &found);
     }
 }
 
 /* Any message of tallymark's would be taken by the wildcard receive, or spoil the sum. */
-static void wildcard(const char *unused)
+static void wildcard(const char *)
 {
-    (void)unused;
     int sum, stray;
     MPI_Request request;
     tallymark_begin("common");
@@ -108,22 +104,21 @@ static void wildcard(const char *unused)
         printf("sum %d\n", sum);
 }
 
-static void mid_run(const char *unused)
+static void mid_run(const char *)
 {
-    (void)unused;
     MPI_Comm half;
     MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
     tallymark_begin("open");
     region("done", rank + 1);
     errno = EDOM;
-    CHECK_EQUAL(tallymark_mpi_report(half, rank % 2 ? "odd.json" : NULL), 0);
+    CHECK_EQUAL(tallymark_mpi_report(half, rank % 2 ? "odd.json" : nullptr), 0);
     CHECK_EQUAL(errno, EDOM);
     MPI_Barrier(MPI_COMM_WORLD);
     CHECK_EQUAL(tallymark_mpi_report(MPI_COMM_WORLD, "no/such/folder"), TALLYMARK_ERROR_WRITE);
-    CHECK_EQUAL(tallymark_mpi_report(MPI_COMM_NULL, NULL), TALLYMARK_ERROR_ARGUMENT);
+    CHECK_EQUAL(tallymark_mpi_report(MPI_COMM_NULL, nullptr), TALLYMARK_ERROR_ARGUMENT);
     MPI_Comm across;
     MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, !(rank % 2), 0, &across);
-    CHECK_EQUAL(tallymark_mpi_report(across, NULL), TALLYMARK_ERROR_ARGUMENT);
+    CHECK_EQUAL(tallymark_mpi_report(across, nullptr), TALLYMARK_ERROR_ARGUMENT);
     region("done", rank + 1);
     tallymark_end("open");
 }
@@ -133,7 +128,7 @@ enum { THREADS = 4, EXCHANGES = 200 };
 static void *exchange(void *argument)
 {
     int tag = (int)(intptr_t)argument;
-    double out[5] = {0}, in[5];
+    double out[5] = {}, in[5];
     tallymark_begin("exchange");
     for (int i = 0; i < EXCHANGES; i++) {
         MPI_Request request;
@@ -144,17 +139,16 @@ static void *exchange(void *argument)
         MPI_Request_free(&request);
     }
     tallymark_end("exchange");
-    return NULL;
+    return nullptr;
 }
 
-static void threads(const char *unused)
+static void threads(const char *)
 {
-    (void)unused;
     pthread_t team[THREADS];
     for (intptr_t i = 0; i < THREADS; i++)
-        CHECK(!pthread_create(&team[i], NULL, exchange, (void *)i));
+        CHECK(!pthread_create(&team[i], nullptr, exchange, (void *)i));
     for (int i = 0; i < THREADS; i++)
-        pthread_join(team[i], NULL);
+        pthread_join(team[i], nullptr);
 }
 
 static void forks(const char *unused)
@@ -167,14 +161,13 @@ static void forks(const char *unused)
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
-static void spawn(const char *unused)
+static void spawn(const char *)
 {
-    (void)unused;
     MPI_Comm other;
     MPI_Comm_get_parent(&other);
     region(other == MPI_COMM_NULL ? "parent" : "child", 1);
     if (other == MPI_COMM_NULL)
-        MPI_Comm_spawn(program, (char *[]){"spawn", NULL}, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD,
+        MPI_Comm_spawn(program, (char *[]){"spawn", nullptr}, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD,
                        &other, MPI_ERRCODES_IGNORE);
     MPI_Barrier(other);
     MPI_Comm_disconnect(&other);
@@ -183,7 +176,7 @@ static void spawn(const char *unused)
 /* The last rank ends the job within a region, while the others make no call of any kind. */
 static void leave(const char *how)
 {
-    common(NULL);
+    common(nullptr);
     tallymark_begin("open");
     MPI_Barrier(MPI_COMM_WORLD);
     if (!strcmp(how, "together"))

@@ -73,7 +73,7 @@ static bool simulated_receive(const struct tmk_channel *channel, int from, void 
     bool lost = child->taken == 2 && from == simulation->unreachable;
     if (child->taken == child->sent) {
         free(child);
-        self->child = NULL;
+        self->child = nullptr;
     }
     self->resumed = cpu_seconds();
     return !lost;

@@ -13,7 +13,7 @@ static void expect_totals(struct tmk_profile *profile, int ranks, int64_t calls,
 {
     char path[] = "/tmp/tallymark-tree-XXXXXX", error[TMK_ERROR_SIZE];
     CHECK(!close(mkstemp(path)) && tmk_profile_save(profile, path, true, error));
-    json_t *json = json_load_file(path, 0, NULL);
+    json_t *json = json_load_file(path, 0, nullptr);
     unlink(path);
     json_t *row = json_array_get(json_object_get(json, "regions"), 1);
     CHECK_EQUAL(json_number_value(json_object_get(row, "ranks")), ranks);
@@ -63,7 +63,7 @@ int main(void)
         memset(inbox, 0, sizeof inbox);
         for (int rank = 0; rank < size; rank++) {
             int value = rank ? 0 : 43;
-            tmk_tree_broadcast(&(struct tmk_channel){rank, size, post, fetch, NULL}, &value);
+            tmk_tree_broadcast(&(struct tmk_channel){rank, size, post, fetch, nullptr}, &value);
             CHECK_EQUAL(value, 43);
         }
     }

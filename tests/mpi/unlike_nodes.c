@@ -4,7 +4,7 @@
 
 int main(void)
 {
-    MPI_Init(NULL, NULL);
+    MPI_Init(nullptr, nullptr);
     struct sim_work work = {.ns = 1000, .instructions = 2000000};
     work.fp[SIM_DOUBLE][SIM_SCALAR][SIM_ADD] = 1000000;
     tallymark_begin("additions");

@@ -87,12 +87,13 @@ static void collectives(void)
            MPI_Allgatherv(MPI_IN_PLACE, 9, NO_TYPE, in, counts, places, MPI_INT, WORLD));
     EXPECT(3, 24, "Scatter", MPI_Scatter(out, 2, at_root, in, 2, MPI_INT, 1, WORLD));
     EXPECT(3, 28, "Scatterv",
-           MPI_Scatterv(out, rank == 1 ? counts : NULL, places, at_root, in, counts[rank], MPI_INT,
-                        1, WORLD));
+           MPI_Scatterv(out, rank == 1 ? counts : nullptr, places, at_root, in, counts[rank],
+                        MPI_INT, 1, WORLD));
     EACH_SENDS(24, MPI_Alltoall(out, 2, MPI_INT, in, 2, MPI_INT, WORLD));
     EACH_SENDS(28, MPI_Alltoallv(out, counts, places, MPI_INT, in, own, places, MPI_INT, WORLD));
-    EXPECT(3, 3 * 24, "Alltoallv in place",
-           MPI_Alltoallv(MPI_IN_PLACE, NULL, NULL, NO_TYPE, in, same, places, MPI_INT, WORLD));
+    EXPECT(
+        3, 3 * 24, "Alltoallv in place",
+        MPI_Alltoallv(MPI_IN_PLACE, nullptr, nullptr, NO_TYPE, in, same, places, MPI_INT, WORLD));
     EACH_SENDS(1 + 8 + 32,
                MPI_Alltoallw(out, counts, places, types, in, own, places, own_types, WORLD));
 #if MPI_VERSION >= 4
@@ -155,7 +156,7 @@ static void windows_and_files(void)
 
 int main(void)
 {
-    MPI_Init(NULL, NULL);
+    MPI_Init(nullptr, nullptr);
     MPI_Comm_rank(WORLD, &rank);
     next = (rank + 1) % 3;
     previous = (rank + 2) % 3;

@@ -18,7 +18,7 @@ static void *work(void *name)
     others += 11;
     level--;
     tallymark_end(name);
-    return NULL;
+    return nullptr;
 }
 
 int main(int argc, char **argv)
@@ -44,8 +44,8 @@ int main(int argc, char **argv)
     work("after");
     pthread_t threads[4];
     for (int i = 0; i < 4; i++)
-        CHECK(pthread_create(&threads[i], NULL, work, "threads") == 0);
+        CHECK(pthread_create(&threads[i], nullptr, work, "threads") == 0);
     for (int i = 0; i < 4; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     return 0;
 }

@@ -31,9 +31,9 @@ int main(int argc, char **argv)
             check(PAPI_set_multiplex(set), "multiplex");
     }
     const struct sim_node *node = dlsym(RTLD_DEFAULT, "sim_node_interface");
-    struct sim_work work = node ? mix_of_arithmetic(node) : (struct sim_work){0};
+    struct sim_work work = node ? mix_of_arithmetic(node) : (struct sim_work){};
     check(PAPI_start(set), "start");
-    touch_pages(strtol(argv[1], NULL, 10));
+    touch_pages(strtol(argv[1], nullptr, 10));
     for (int round = 0; node && round < 100; round++)
         node->execute(&work);
     check(PAPI_stop(set, values), "stop");

@@ -10,12 +10,12 @@ enum { TARGET = 10 };
 
 struct papi {
     int set;
-    __typeof__(PAPI_read) *read;
-    __typeof__(PAPI_start) *start;
-    __typeof__(PAPI_stop) *stop;
+    typeof(PAPI_read) *read;
+    typeof(PAPI_start) *start;
+    typeof(PAPI_stop) *stop;
 };
 
-#define FUNCTION(name) ((__typeof__(name) *)dlsym(library, #name))
+#define FUNCTION(name) ((typeof(name) *)dlsym(library, #name))
 
 static struct papi started(const char *path, int version, const char *clock, const char *faults)
 {
@@ -29,7 +29,7 @@ static struct papi started(const char *path, int version, const char *clock, con
         FUNCTION(PAPI_add_named_event)(papi.set, faults) != PAPI_OK ||
         papi.start(papi.set) != PAPI_OK) {
         printf("  %s cannot count here, so nothing is claimed of it\n", path);
-        papi.read = NULL;
+        papi.read = nullptr;
     }
     return papi;
 }
@@ -37,7 +37,7 @@ static struct papi started(const char *path, int version, const char *clock, con
 static void reads(long count, void *context)
 {
     const struct papi *papi = context;
-    long long values[2] = {0};
+    long long values[2] = {};
     for (long i = 0; i < count; i++)
         papi->read(papi->set, values);
     CHECK(values[0] > 0);
@@ -55,7 +55,7 @@ int main(int argc, char **argv)
 {
     puts("PAPI's low-level API, task-clock and page-faults");
     /* The peer first: the two share whichever libpfm4 loads first, and the peer needs its own. */
-    struct papi peer = {0};
+    struct papi peer = {};
     if (argc > 2)
         peer = started(argv[2], PAPI_VERSION_NUMBER(7, 2, 0, 0), "perf::TASK-CLOCK",
                        "perf::PAGE-FAULTS");

@@ -118,9 +118,8 @@ static void add(struct model_box box, const char *vendor, const char *id)
     put(box.address, "numa_node", "-1\n", 3);
 }
 
-static int remove_inside(const char *path, const struct stat *status, int type, struct FTW *place)
+static int remove_inside(const char *path, const struct stat *, int, struct FTW *place)
 {
-    (void)status, (void)type;
     return place->level ? remove(path) : 0;
 }
 
@@ -157,10 +156,11 @@ static void map_all(void)
     glob_t found;
     if (mapped_count)
         return;
-    CHECK(glob(MODEL_FOLDER "/*/config", 0, NULL, &found) == 0);
+    CHECK(glob(MODEL_FOLDER "/*/config", 0, nullptr, &found) == 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         int fd = open(found.gl_pathv[i], O_RDWR);
-        struct model_box *box = mmap(NULL, sizeof *box, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        struct model_box *box =
+            mmap(nullptr, sizeof *box, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
         CHECK(box != MAP_FAILED && box->magic == MODEL_MAGIC && close(fd) == 0);
         mapped[mapped_count++] = box;
     }
@@ -173,7 +173,7 @@ struct model_box *model_find(int socket, enum model_unit unit, int n)
     for (size_t i = 0; i < mapped_count; i++)
         if (mapped[i]->socket == socket && mapped[i]->unit == unit && n-- == 0)
             return mapped[i];
-    return NULL;
+    return nullptr;
 }
 
 void model_traffic(int socket, enum model_signal signal, uint64_t lines)
@@ -199,5 +199,5 @@ const char *model_changed_box(bool counts_too)
             (counts_too && memcmp(now->count, before->count, sizeof now->count) != 0))
             return mapped[i]->address;
     }
-    return NULL;
+    return nullptr;
 }

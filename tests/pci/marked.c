@@ -20,7 +20,7 @@ int main(int argc, char **argv)
         CHECK(waited < 6000);
         usleep(10000);
     }
-    touch_pages(argc > 1 ? strtol(argv[1], NULL, 10) : 0);
+    touch_pages(argc > 1 ? strtol(argv[1], nullptr, 10) : 0);
     usleep(100000);
     CHECK(tallymark_end("work") == 0);
     return 0;

@@ -169,7 +169,7 @@ static ssize_t access_file(int fd, void *bytes, size_t size, off_t offset, bool 
     int own = open(path, O_RDWR | O_CLOEXEC);
     if (own < 0) /* without privilege, the file ends after the standard header */
         return 0;
-    struct model_box *box = mmap(NULL, sizeof *box, PROT_READ | PROT_WRITE, MAP_SHARED, own, 0);
+    struct model_box *box = mmap(nullptr, sizeof *box, PROT_READ | PROT_WRITE, MAP_SHARED, own, 0);
     CHECK(box != MAP_FAILED && flock(own, LOCK_EX) == 0);
     ssize_t done = access_box(box, bytes, size, offset, write);
     munmap(box, sizeof *box);
@@ -177,13 +177,12 @@ static ssize_t access_file(int fd, void *bytes, size_t size, off_t offset, bool 
     return done;
 }
 
-__attribute__((visibility("default"))) ssize_t pread(int fd, void *bytes, size_t size, off_t offset)
+[[gnu::visibility("default")]] ssize_t pread(int fd, void *bytes, size_t size, off_t offset)
 {
     return access_file(fd, bytes, size, offset, false);
 }
 
-__attribute__((visibility("default"))) ssize_t pwrite(int fd, const void *bytes, size_t size,
-                                                      off_t offset)
+[[gnu::visibility("default")]] ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset)
 {
     return access_file(fd, (void *)bytes, size, offset, true);
 }

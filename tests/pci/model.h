@@ -6,7 +6,6 @@
 #ifndef TMK_TESTS_PCI_MODEL_H
 #define TMK_TESTS_PCI_MODEL_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #pragma GCC visibility push(default)
@@ -44,7 +43,7 @@ extern const char *const model_cpu_names[MODEL_CPUS], *const model_unit_names[UN
 /* Empties the folder, which must be a tmpfs, and builds a freshly booted machine in it. */
 void model_build(enum model_cpu cpu);
 
-/* The live state of a socket's Nth unit of a kind, or NULL. It stays mapped. */
+/* The live state of a socket's Nth unit of a kind, or null. It stays mapped. */
 struct model_box *model_find(int socket, enum model_unit unit, int n);
 
 void model_pulse(struct model_box *box, enum model_signal signal, uint64_t times);
@@ -52,7 +51,7 @@ void model_pulse(struct model_box *box, enum model_signal signal, uint64_t times
 /* Spreads 64-byte lines over a socket's working boxes, at each level that sees them. */
 void model_traffic(int socket, enum model_signal signal, uint64_t lines);
 
-/* The address of a box whose controls differ from those at boot, or NULL. */
+/* The address of a box whose controls differ from those at boot, or null. */
 const char *model_changed_box(bool counts_too);
 
 /* If not 0, the process is killed just before that many more register writes are done. */

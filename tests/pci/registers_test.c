@@ -48,7 +48,7 @@ static void sample(struct meter *meter)
 
 static struct meter start(struct tmk_box_request request)
 {
-    struct meter meter = {0};
+    struct meter meter = {};
     if (tmk_pci_boxes_open(&request, &meter.taps, reason) != TMK_REACH_OPEN)
         FAIL("%s", reason);
     CHECK(meter.taps.count <= MAX_TAPS && tmk_pci_boxes_exist(&request));
@@ -60,7 +60,7 @@ static void stop(struct meter *meter) { tmk_taps_close(&meter->taps, true); }
 
 static void expect_refusal(struct tmk_box_request request, enum tmk_reach reach, const char *why)
 {
-    struct tmk_taps taps = {0};
+    struct tmk_taps taps = {};
     CHECK_EQUAL(tmk_pci_boxes_open(&request, &taps, reason), reach);
     CHECK_CONTAINS(reason, why);
     CHECK_EQUAL(taps.count, 0);

@@ -15,7 +15,7 @@ static void check_arithmetic(const struct tmk_instruction_set *set, tmk_flop_ker
 
 static void check_sweep(const struct tmk_instruction_set *set, enum tmk_sweep sweep)
 {
-    static _Alignas(TMK_PEAK_BLOCK) double a[LENGTH + GUARD], b[LENGTH], c[LENGTH];
+    static alignas(TMK_PEAK_BLOCK) double a[LENGTH + GUARD], b[LENGTH], c[LENGTH];
     for (int i = 0; i < LENGTH + GUARD; i++) {
         a[i] = i + 1;
         b[i % LENGTH] = 3 * (i % LENGTH);

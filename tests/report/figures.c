@@ -3,18 +3,10 @@
 
 #define VALUES(...)                                                                                \
     .values = (struct tmk_value[]) { __VA_ARGS__ }
-#define IS(number)                                                                                 \
-    {                                                                                              \
-        .amount = (number)                                                                         \
-    }
+#define IS(number) {.amount = (number)}
 #define SEEN(number, share)                                                                        \
-    {                                                                                              \
-        (number), 100 * (share), 100, (share) < 0.99 ? TMK_MARK_LOWER_BOUND : 0, NULL              \
-    }
-#define NONE                                                                                       \
-    {                                                                                              \
-        .reason = "not here"                                                                       \
-    }
+    {(number), 100 * (share), 100, (share) < 0.99 ? TMK_MARK_LOWER_BOUND : 0, nullptr}
+#define NONE {.reason = "not here"}
 
 static struct tmk_profile *with_flops(const char *best, const char *other)
 {
@@ -83,13 +75,13 @@ static void each_rank_chooses_its_best(void)
 static void declared_work_fills_only_the_gap(void)
 {
     struct tmk_profile *rank = with_flops("instrumented", "declared");
-    add(rank, 0, "solve", (struct tmk_value){1100, 200, 300, TMK_MARK_LOWER_BOUND, NULL},
+    add(rank, 0, "solve", (struct tmk_value){1100, 200, 300, TMK_MARK_LOWER_BOUND, nullptr},
         (struct tmk_value)IS(6200));
     ADD(rank, 0, "solve/blas", SEEN(0, 0), IS(5000));
     ADD(rank, 0, "solve/overstated", SEEN(1000, 1), IS(1200));
     ADD(rank, 0, "calls-blas", SEEN(10, 0.05), IS(5000));
     ADD(rank, 0, "waits", SEEN(1000, 0.5), IS(1000));
-    add(rank, 0, "unknown", (struct tmk_value){10, 5, 5, TMK_MARK_LOWER_BOUND, NULL},
+    add(rank, 0, "unknown", (struct tmk_value){10, 5, 5, TMK_MARK_LOWER_BOUND, nullptr},
         (struct tmk_value)NONE);
     ADD(rank, 0, "libm", SEEN(10, 0.25), NONE);
     closed(rank, 0, 1, "a");
@@ -107,7 +99,7 @@ static void declared_work_fills_only_the_gap(void)
 static void a_parent_holds_its_children(void)
 {
     struct tmk_profile *rank = with_flops("hardware", "declared");
-    struct tmk_value scaled = {90, 1, 2, TMK_MARK_SCALED, NULL}, none = NONE;
+    struct tmk_value scaled = {90, 1, 2, TMK_MARK_SCALED, nullptr}, none = NONE;
     add(rank, 0, "noisy", scaled, none);
     add(rank, 0, "noisy/x", scaled, none);
     add(rank, 0, "noisy/y", scaled, none);

@@ -13,7 +13,10 @@ static long allocations_left = -1; /* the one that finds 0 fails */
 
 #define WRAP(name, parameters, arguments)                                                          \
     void *__real_##name parameters, *__wrap_##name parameters;                                     \
-    void *__wrap_##name parameters { return allocations_left-- ? __real_##name arguments : NULL; }
+    void *__wrap_##name parameters                                                                 \
+    {                                                                                              \
+        return allocations_left-- ? __real_##name arguments : nullptr;                             \
+    }
 WRAP(malloc, (size_t size), (size))
 WRAP(calloc, (size_t count, size_t size), (count, size))
 WRAP(realloc, (void *old, size_t size), (old, size))
@@ -21,12 +24,12 @@ WRAP(reallocarray, (void *old, size_t count, size_t size), (old, count, size))
 
 static char error[TMK_ERROR_SIZE];
 
-/* What a rank does at the end of a job. Returns NULL if any step owned up to a failure. */
+/* What a rank does at the end of a job. Returns null if any step owned up to a failure. */
 static char *finish_job(const struct tmk_profile *peer)
 {
     struct tmk_profile *job = tmk_profile_new();
     if (!job)
-        return NULL;
+        return nullptr;
     struct tmk_tally tally = {1, 5, .values = (struct tmk_value[]){{.amount = 7}}};
     bool whole =
         tmk_profile_column(job, &(struct tmk_column){.name = "flops", .source = "declared"}) >= 0;
@@ -38,11 +41,11 @@ static char *finish_job(const struct tmk_profile *peer)
         tmk_profile_close_rank(job, &(struct tmk_rank_identity){0, 2, "a", true, true, true, 20});
     size_t size;
     void *bytes = tmk_profile_pack(peer, &size);
-    struct tmk_profile *received = bytes ? tmk_profile_unpack(bytes, size, error) : NULL;
+    struct tmk_profile *received = bytes ? tmk_profile_unpack(bytes, size, error) : nullptr;
     whole &= received && tmk_profile_merge(job, received);
     CHECK(whole || !tmk_is_complete(job));
 
-    struct tmk_buffer text = {0};
+    struct tmk_buffer text = {};
     tmk_render_json(&text, job, &(struct tmk_layout){.by = TMK_BY_JOB});
     tmk_render_table(&text, job, &(struct tmk_layout){TMK_BY_JOB, 120, 2, true});
     tmk_render_csv(&text, job, &(struct tmk_layout){.by = TMK_BY_NODE});
@@ -54,7 +57,7 @@ static char *finish_job(const struct tmk_profile *peer)
     if (whole)
         return text.bytes;
     free(text.bytes);
-    return NULL;
+    return nullptr;
 }
 
 /* Whichever allocation fails, the result is right or the failure is reported. */
@@ -127,7 +130,7 @@ static void check_no_signal_is_raised(const struct tmk_profile *job)
     int ends[2];
     CHECK(!pipe(ends) && !close(ends[0]));
     FILE *unread = fdopen(ends[1], "w");
-    CHECK(unread && !setvbuf(unread, NULL, _IONBF, 0) && !tmk_profile_print(job, unread));
+    CHECK(unread && !setvbuf(unread, nullptr, _IONBF, 0) && !tmk_profile_print(job, unread));
     fclose(unread);
 }
 

@@ -14,7 +14,7 @@ typedef void renderer(struct tmk_buffer *, const struct tmk_profile *, const str
 /* The caller frees it. */
 static inline char *rendered(renderer *render, const struct tmk_profile *profile, enum tmk_by by)
 {
-    struct tmk_buffer out = {0};
+    struct tmk_buffer out = {};
     render(&out, profile, &(struct tmk_layout){by, TMK_TABLE_WIDTH, SIZE_MAX, true});
     tmk_put_char(&out, '\0');
     CHECK(!out.failed);

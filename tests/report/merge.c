@@ -125,7 +125,7 @@ static void check_random_job(int job)
         uint64_t rank_seed = next_random(&seed);
         if (rank && rank_seed % 7 == 0)
             continue;
-        absorb(in_order, some_rank(rank_seed, rank, size, NULL));
+        absorb(in_order, some_rank(rank_seed, rank, size, nullptr));
         ranks[count++] = some_rank(rank_seed, rank, size, &shuffle);
     }
     struct tmk_profile *shuffled = merge_somehow(ranks, count, &shuffle);

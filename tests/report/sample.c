@@ -24,7 +24,7 @@ static void add_hotspots(struct tmk_profile *profile)
     const struct tmk_samples sites[] = {
         {"memory", "smooth", "stencil.f90", 42, "u_old", "DRAM", 75, 75 * 300},
         {"memory", "smooth", "stencil.f90", 44, "u_new", "L2", 20, 20 * 14},
-        {"memory", "memcpy", NULL, 0, "[stack]", "L1", 5, 5 * 4}};
+        {"memory", "memcpy", nullptr, 0, "[stack]", "L1", 5, 5 * 4}};
     for (size_t i = 0; i < LENGTH(sites); i++)
         CHECK(tmk_profile_add_samples(profile, row_at(profile, "step/stencil"), &sites[i]));
     CHECK(tmk_profile_lose_samples(profile, "memory", 2));
@@ -33,13 +33,13 @@ static void add_hotspots(struct tmk_profile *profile)
 static struct tmk_profile *solver_rank(int rank, int slower)
 {
     static const struct tmk_column columns[] = {
-        {"flops", "hardware", "FLOP", "operations", "event=0x03,umask=0x0f", NULL, NULL, 0},
-        {"bytes", "uncore", "bytes", "memory traffic", "64 * cas_count", NULL, NULL, 0},
-        {"page-faults", "event", "", "page faults", NULL, NULL, NULL, 0},
-        {"energy_package", "uncore", "J", "energy", NULL, NULL, NULL, 0},
-        {"efficiency", "uncore", "GFLOP/J", "work for energy", NULL, "flops", "energy_package",
+        {"flops", "hardware", "FLOP", "operations", "event=0x03,umask=0x0f", nullptr, nullptr, 0},
+        {"bytes", "uncore", "bytes", "memory traffic", "64 * cas_count", nullptr, nullptr, 0},
+        {"page-faults", "event", "", "page faults", nullptr, nullptr, nullptr, 0},
+        {"energy_package", "uncore", "J", "energy", nullptr, nullptr, nullptr, 0},
+        {"efficiency", "uncore", "GFLOP/J", "work for energy", nullptr, "flops", "energy_package",
          1e-9},
-        {"cycles", "hardware", "", "cycles", NULL, NULL, NULL, 0}};
+        {"cycles", "hardware", "", "cycles", nullptr, nullptr, nullptr, 0}};
     struct tmk_profile *profile = tmk_profile_new();
     for (size_t i = 0; i < LENGTH(columns); i++)
         CHECK(tmk_profile_column(profile, &columns[i]) == (int)i);
@@ -48,7 +48,7 @@ static struct tmk_profile *solver_rank(int rank, int slower)
             struct tmk_value values[LENGTH(columns)] = {
                 {.amount = r->gflops * 1e9},
                 {.amount = r->gbytes * 1e9},
-                {.amount = r->calls, .reason = rank == 3 ? "too many open files" : NULL},
+                {.amount = r->calls, .reason = rank == 3 ? "too many open files" : nullptr},
                 {.amount = r->ms / 50.0},
                 {.amount = 0},
                 {.reason = "no counter was free; turn the NMI watchdog off"}};
@@ -113,7 +113,7 @@ static struct tmk_profile *awkward_names(void)
 int main(int argc, char **argv)
 {
     CHECK(argc >= 3 && setlocale(LC_ALL, ""));
-    int number = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 0;
+    int number = argc > 3 ? (int)strtol(argv[3], nullptr, 10) : 0;
     bool names = !strcmp(argv[1], "names"), large = !strcmp(argv[1], "large");
     struct tmk_profile *job = names ? awkward_names() : tmk_profile_new();
     for (int rank = 0; !names && rank < 4; rank++)

@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/lib.sh"
 . "$top_srcdir/tests/rigs/guest.sh"
 . "$top_srcdir/tests/rigs/figures.sh"
-guest_cc workload "$top_srcdir/tests/rigs/workload.c" -fopenmp -ltallymark
+guest_cc workload "$top_srcdir/tests/rigs/workload.c" -ltallymark
 
 guest_run 1 max,pauth=off,sve-max-vq=4 <<'EOF'
 for run in n1-128 v2-128 v1-128 v1-256 a64fx-128 a64fx-256 a64fx-512; do

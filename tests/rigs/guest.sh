@@ -1,9 +1,11 @@
 # shellcheck shell=bash
 # Sourced after tests/lib.sh by tests that use the arm64 guest: a real kernel and PMU driver under
 # QEMU, with this tree cross-built for it. Skips where that cannot be had. See docs/testing.md.
-need qemu-system-aarch64 aarch64-linux-gnu-gcc apt-get dpkg-deb cpio flock
+need qemu-system-aarch64 clang aarch64-linux-gnu-gcc apt-get dpkg-deb cpio flock
 [[ ! -e ${top_srcdir:?}/config.status ]] || skip "the cross build needs an unconfigured source tree"
 
+# Debian's cross GCC is too old for C23; it supplies the linker and the start files.
+guest_compiler=(clang --target=aarch64-linux-gnu)
 guest_cache=${XDG_CACHE_HOME:-$HOME/.cache}/tallymark/arm64
 guest_system=$guest_cache/system-1 # the number changes with the list of packages
 guest_libraries=$guest_system/usr/lib/aarch64-linux-gnu
@@ -43,7 +45,7 @@ guest_cross_build() (
     unset CC CXX FC CFLAGS LDFLAGS MAKEFLAGS MAKELEVEL LD_LIBRARY_PATH
     [[ -e Makefile ]] ||
         "$top_srcdir/configure" --host=aarch64-linux-gnu --enable-werror --disable-static \
-            CFLAGS=-O2 CPPFLAGS="${guest_cppflags[*]}" LDFLAGS="${guest_ldflags[*]}" \
+            CC="${guest_compiler[*]}" CFLAGS=-O2 CPPFLAGS="${guest_cppflags[*]}" LDFLAGS="${guest_ldflags[*]}" \
             HWLOC_CFLAGS=' ' HWLOC_LIBS=-lhwloc JANSSON_CFLAGS=' ' JANSSON_LIBS=-ljansson \
             PKG_CONFIG_LIBDIR=/dev/null FC=no || exit
     make -j2 all tests/rigs/simnode
@@ -51,7 +53,7 @@ guest_cross_build() (
 
 # guest_cc NAME SOURCE [FLAG]...: builds a program into the guest's /bin.
 guest_cc() {
-    aarch64-linux-gnu-gcc -std=gnu11 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -I"$top_srcdir" \
+    "${guest_compiler[@]}" -std=c23 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -I"$top_srcdir" \
         -I"$top_srcdir/markers" -o "$guest_root/bin/$1" "${@:2}" \
         -L"$guest_root/lib" -Wl,-rpath-link,"$guest_root/lib" "${guest_cppflags[@]}" \
         "${guest_ldflags[@]}"
@@ -80,7 +82,7 @@ guest_lay_out() {
     [[ ! -e $guest_build/tools/.libs/tallymark ]] || cp "$guest_build/tools/.libs/tallymark" "$guest_root/bin"
     find "$guest_build/.libs" "$guest_libraries" -maxdepth 1 -name '*.so*' -exec cp -a -t "$guest_root/lib" {} +
     local library
-    for library in ld-linux-aarch64.so.1 libc.so.6 libm.so.6 libgcc_s.so.1 libgomp.so.1; do
+    for library in ld-linux-aarch64.so.1 libc.so.6 libm.so.6 libgcc_s.so.1; do
         cp "$(aarch64-linux-gnu-gcc -print-file-name="$library")" "$guest_root/lib"
     done
     echo 'user:x:1000:1000::/work:/bin/sh' >"$guest_root/etc/passwd"

@@ -3,7 +3,6 @@
 #include "tests/check.h"
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #ifdef WITH_PAPI
@@ -39,7 +38,7 @@ static double least(int fd, void (*run)(void))
 }
 
 #define REPEATED(name, statements)                                                                 \
-    __attribute__((noinline)) static void name(void)                                               \
+    [[gnu::noinline]] static void name(void)                                                       \
     {                                                                                              \
         for (int call = 0; call < CALLS; call++) {                                                 \
             __asm__ volatile("");                                                                  \

@@ -4,7 +4,7 @@
 
 #include <tallymark.h>
 
-__attribute__((noinline)) static void mark(uint64_t length)
+[[gnu::noinline]] static void mark(uint64_t length)
 {
     tallymark_begin("loop");
     run_instructions(length);
@@ -42,8 +42,8 @@ int main(int count, char **arguments)
         migrate();
     } else {
         CHECK(count == 3);
-        for (long call = strtol(arguments[1], NULL, 10); call > 0; call--)
-            mark(strtoull(arguments[2], NULL, 10));
+        for (long call = strtol(arguments[1], nullptr, 10); call > 0; call--)
+            mark(strtoull(arguments[2], nullptr, 10));
     }
     return 0;
 }

@@ -16,7 +16,7 @@ static void start(void)
     OK(PAPI_start(set));
 }
 
-__attribute__((noinline)) static double count_loop(uint64_t length)
+[[gnu::noinline]] static double count_loop(uint64_t length)
 {
     long long before[2], after[2];
     int status = PAPI_read(set, before);
@@ -63,11 +63,7 @@ static void multiplex(void)
 
 static volatile int overflows;
 
-static void on_overflow(int event_set, void *address, long long which, void *context)
-{
-    (void)event_set, (void)address, (void)which, (void)context;
-    overflows++;
-}
+static void on_overflow(int, void *, long long, void *) { overflows++; }
 
 /* QEMU notices an overflow only at the next timer tick, so the period is longer than one. */
 static void overflow(void)

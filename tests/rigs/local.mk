@@ -1,12 +1,14 @@
 # The simulated node is loaded into uninstrumented programs too, so it takes no sanitizer flags.
 node_headers = $(addprefix tests/rigs/node/,files.h kernel.h machine.h sim.h)
-node_library_sources = $(addprefix tests/rigs/node/,contexts.c encodings.c events.c models.c \
-	placement.c preload.c samples.c traps.c)
+node_library_sources = $(addprefix tests/rigs/node/,contexts.c cpuid_sites.c encodings.c events.c \
+	models.c placement.c preload.c samples.c traps.c)
 node_launcher_sources = $(addprefix tests/rigs/node/,files.c models.c simnode.c)
-compile_node = $(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -I$(srcdir) $(AM_CFLAGS) -O1 -g -o $@
+compile_node = $(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -I$(srcdir) $(CPPFLAGS) $(AM_CFLAGS) -O1 -g \
+	-o $@
 
 tests/rigs/simnode.so: $(node_library_sources) $(node_headers)
-	$(AM_V_CCLD)$(compile_node) -shared -fPIC -Wl,-z,initfirst,-z,now $(filter %.c,$^)
+	$(AM_V_CCLD)$(compile_node) -shared -fPIC -Wl,-z,initfirst,-z,now $(filter %.c,$^) \
+	  $(filter -L% -Wl%,$(LDFLAGS)) $(node_libraries)
 tests/rigs/simnode: $(node_launcher_sources) $(node_headers) tests/rigs/simnode.so
 	$(AM_V_CCLD)$(compile_node) $(filter %.c,$^)
 
@@ -20,8 +22,9 @@ clean-guest:
 	rm -rf tests/rigs/arm64
 
 nodist_check_SCRIPTS =
-if X86_64
+if HAVE_ZYDIS
 nodist_check_SCRIPTS += tests/rigs/simnode
+node_libraries = -lZydis
 endif
 
 quick_tests += tests/rigs/node_against_papi.sh

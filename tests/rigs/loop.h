@@ -9,12 +9,11 @@
 #define PAST_THE_WRAP 4400000000
 
 /* Runs an even number of instructions, at least two. */
-static inline void run_instructions(uint64_t count)
+static inline void run_instructions([[maybe_unused]] uint64_t count)
 {
 #if defined(__aarch64__)
     __asm__ volatile("1: subs %0, %0, #2\n b.ne 1b" : "+r"(count) : : "cc", "memory");
 #else
-    (void)count;
     abort();
 #endif
 }
@@ -28,7 +27,7 @@ static inline long count_reads(void)
     CHECK(file);
     while (fgets(line, sizeof line, file))
         if (strncmp(line, "syscr:", 6) == 0)
-            count = strtol(line + 6, NULL, 10);
+            count = strtol(line + 6, nullptr, 10);
     fclose(file);
     return count;
 }

@@ -4,5 +4,5 @@
 simnode() { "${top_builddir:?}/tests/rigs/simnode" "$@"; }
 
 [[ -x $top_builddir/tests/rigs/simnode && $(uname -m) == x86_64 ]] ||
-    skip "the simulated node needs an x86-64 host"
+    skip "the simulated node needs an x86-64 host with Zydis"
 simnode skx true || exit

@@ -13,7 +13,7 @@ static struct sim_work work;
 static pthread_barrier_t step;
 static pid_t worker_id;
 
-static void ignore(void *context, const char *text) { (void)context, (void)text; }
+static void ignore(void *, const char *) {}
 
 static void execute_here(void) { node->execute(&work); }
 
@@ -37,8 +37,8 @@ static void execute_in_worker(void)
 static double count(const char *events, struct tmk_target target, void (*execute)(void))
 {
     enum { WORDS = 32 };
-    uint64_t words[WORDS] = {0}, before[WORDS];
-    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, ignore, NULL);
+    uint64_t words[WORDS] = {}, before[WORDS];
+    struct tmk_plan *plan = tmk_plan_new(events, TMK_PLAN_TOTALS, ignore, nullptr);
     CHECK(plan && tmk_plan_width(plan) <= WORDS);
     struct tmk_reader *reader = tmk_reader_open(plan, target);
     CHECK(reader);
@@ -61,8 +61,8 @@ int main(void)
     node = sim_node();
     work = mix_of_arithmetic(node);
     tmk_clock_start();
-    pthread_barrier_init(&step, NULL, 2);
-    CHECK(pthread_create(&thread, NULL, worker, NULL) == 0);
+    pthread_barrier_init(&step, nullptr, 2);
+    CHECK(pthread_create(&thread, nullptr, worker, nullptr) == 0);
     pthread_barrier_wait(&step);
 
     struct tmk_target other = {.kind = TMK_TARGET_TASK, .id = worker_id};
@@ -71,7 +71,7 @@ int main(void)
     CHECK_EQUAL(count("instructions:u", cpu, execute_here), work.instructions);
     CHECK_EQUAL(count("instructions:u", cpus, execute_here), work.instructions);
     CHECK_EQUAL(node->statistics().rdpmcs, 0);
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
 
     CHECK_EQUAL(count("cpu/slots/", self, execute_here), 4 * SIM_CORE_GHZ * work.ns);
     CHECK_EQUAL(count("cpu/topdown-retiring/", self, execute_here), SIM_CORE_GHZ * work.ns);

@@ -18,15 +18,15 @@ static int work_everywhere(void)
 {
     pthread_t threads[2];
     if (fork() == 0) {
-        work(NULL);
+        work(nullptr);
         _exit(0);
     }
     for (int i = 0; i < 2; i++)
-        CHECK(pthread_create(&threads[i], NULL, work, NULL) == 0);
+        CHECK(pthread_create(&threads[i], nullptr, work, nullptr) == 0);
     for (int i = 0; i < 2; i++)
-        pthread_join(threads[i], NULL);
-    work(NULL);
-    return wait(NULL) < 0;
+        pthread_join(threads[i], nullptr);
+    work(nullptr);
+    return wait(nullptr) < 0;
 }
 
 /* Real-time signals are queued, so a double delivery shows. */
@@ -36,11 +36,11 @@ static int count_signals(void)
     sigemptyset(&wanted);
     sigaddset(&wanted, SIGRTMIN);
     sigaddset(&wanted, SIGRTMIN + 1);
-    sigprocmask(SIG_BLOCK, &wanted, NULL);
+    sigprocmask(SIG_BLOCK, &wanted, nullptr);
     printf("%d\n", (int)getpid());
     fflush(stdout);
     int count = 0;
-    for (int number; (number = sigwaitinfo(&wanted, NULL)) != SIGRTMIN + 1;)
+    for (int number; (number = sigwaitinfo(&wanted, nullptr)) != SIGRTMIN + 1;)
         count += number == SIGRTMIN;
     return count;
 }

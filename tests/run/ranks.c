@@ -19,5 +19,5 @@ int main(int argc, char **argv)
     while (argc > 1 && argv[1][0] == 'h')
         pause();
     MPI_Finalize();
-    return argc > 1 ? (int)strtol(argv[1], NULL, 10) : 0;
+    return argc > 1 ? (int)strtol(argv[1], nullptr, 10) : 0;
 }

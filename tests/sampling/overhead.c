@@ -56,7 +56,7 @@ static struct times time_child(const char *mode, const char *event)
         dup2(ends[1], STDOUT_FILENO);
         setenv("TALLYMARK_SAMPLE", event, 1);
         setenv("TALLYMARK_CHECKPOINT", "0", 1); /* the child leaves nothing behind */
-        execl("/proc/self/exe", "overhead", mode, (char *)NULL);
+        execl("/proc/self/exe", "overhead", mode, (char *)nullptr);
         _exit(1);
     }
     close(ends[1]);
@@ -65,7 +65,7 @@ static struct times time_child(const char *mode, const char *event)
         exit(77);
     }
     close(ends[0]);
-    wait(NULL);
+    wait(nullptr);
     return times;
 }
 

@@ -5,9 +5,9 @@
 static void agrees_with_an_array(void)
 {
     enum { SIZE = 200 };
-    static const char *const names[] = {NULL, "a", "b", "c"};
-    const char *expected[SIZE] = {0};
-    struct tmk_ranges ranges = {0};
+    static const char *const names[] = {nullptr, "a", "b", "c"};
+    const char *expected[SIZE] = {};
+    struct tmk_ranges ranges = {};
     uint64_t seed = 1;
     for (int change = 0; change < 3000; change++) {
         struct tmk_range range = {.start = next_random(&seed) % (SIZE - 40)};
@@ -24,7 +24,7 @@ static void agrees_with_an_array(void)
 
 static void refuses_past_the_limit(void)
 {
-    struct tmk_ranges ranges = {0};
+    struct tmk_ranges ranges = {};
     for (uintptr_t i = 0; i < TMK_MAX_RANGES; i++)
         CHECK(tmk_ranges_set(&ranges, (struct tmk_range){4 * i, 4 * i + 3, "old"}));
     CHECK(!tmk_ranges_set(&ranges, (struct tmk_range){1, 2, "splits one"}));

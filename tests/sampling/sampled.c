@@ -14,14 +14,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#define KEPT __attribute__((noinline, no_sanitize("address", "undefined"))) static
+#define KEPT [[gnu::noinline, gnu::no_sanitize("address", "undefined")]] static
 
 static size_t page_size;
 
 static char *map_pages(size_t pages)
 {
-    char *start =
-        mmap(NULL, pages * page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *start = mmap(nullptr, pages * page_size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(start != MAP_FAILED);
     madvise(start, pages * page_size, MADV_NOHUGEPAGE);
     return start;
@@ -89,17 +89,17 @@ static void arrays(void)
     tallymark_begin("renamed");
     touch(a, 100);
     tallymark_name_array("middle", a, 300 * page_size);
-    tallymark_name_array(NULL, a + 300 * page_size, 50 * page_size);
+    tallymark_name_array(nullptr, a + 300 * page_size, 50 * page_size);
     touch(a + 100 * page_size, 300);
     tallymark_end("renamed");
 
     touch_in("unnamed", unnamed, PAGES);
     int fd = open("field.dat", O_RDWR | O_CREAT, 0600);
     CHECK(fd >= 0 && ftruncate(fd, (off_t)(20 * page_size)) == 0);
-    touch_in("file", mmap(NULL, 20 * page_size, PROT_WRITE, MAP_PRIVATE, fd, 0), 20);
+    touch_in("file", mmap(nullptr, 20 * page_size, PROT_WRITE, MAP_PRIVATE, fd, 0), 20);
 
     errno = EDOM;
-    CHECK_EQUAL(tallymark_name_array("null", NULL, 8), TALLYMARK_ERROR_ARGUMENT);
+    CHECK_EQUAL(tallymark_name_array("null", nullptr, 8), TALLYMARK_ERROR_ARGUMENT);
     CHECK_EQUAL(tallymark_name_array("wraps", a, SIZE_MAX), TALLYMARK_ERROR_ARGUMENT);
     CHECK_EQUAL(tallymark_name_array("empty", a, 0), 0);
     CHECK_EQUAL(errno, EDOM);
@@ -108,7 +108,7 @@ static void arrays(void)
 static void *touch_one(void *page)
 {
     touch_in("short-lived", page, 1);
-    return NULL;
+    return nullptr;
 }
 
 static void threads(void)
@@ -125,8 +125,8 @@ static void threads(void)
     int before = open_descriptors(), status;
     for (int i = 0; i < SHORT_LIVED; i++) {
         pthread_t thread;
-        CHECK(!pthread_create(&thread, NULL, touch_one, grid + (TEAM * PAGES + i) * page_size));
-        pthread_join(thread, NULL);
+        CHECK(!pthread_create(&thread, nullptr, touch_one, grid + (TEAM * PAGES + i) * page_size));
+        pthread_join(thread, nullptr);
     }
     CHECK_BETWEEN(open_descriptors(), before - 1,
                   before + 1); /* the collector may be reading maps */
@@ -145,15 +145,15 @@ static void threads(void)
 static bool collector_stalls;
 static atomic_int passes_begun, passes_done;
 static atomic_bool collector_has_stalled;
-__attribute__((visibility("default"))) int epoll_wait(int fd, struct epoll_event *events, int count,
-                                                      int timeout)
+[[gnu::visibility("default")]] int epoll_wait(int fd, struct epoll_event *events, int count,
+                                              int timeout)
 {
     passes_done = passes_begun;
     if (collector_stalls) {
         collector_has_stalled = true;
         return pause();
     }
-    int ready = epoll_pwait(fd, events, count, timeout, NULL);
+    int ready = epoll_pwait(fd, events, count, timeout, nullptr);
     passes_begun++;
     return ready;
 }
@@ -164,7 +164,7 @@ static void flood(void)
 {
     enum { PAGES = 1000, ROUNDS = 100, BATCH = 4 };
     char *pages = map_pages(PAGES);
-    struct rusage early = {0}, late;
+    struct rusage early = {}, late;
     tallymark_name_array("pages", pages, PAGES * page_size);
     for (int round = 0, passes = 0; round < ROUNDS; round++) {
         touch_in("flood", pages, PAGES);
@@ -207,9 +207,9 @@ static void closing(void)
 {
     pthread_t thread;
     collector_stalls = true; /* or it might be opening a file itself */
-    CHECK(pthread_create(&thread, NULL, reuse_descriptors, NULL) == 0);
-    pthread_join(thread, NULL);
-    CHECK_EQUAL(tallymark_report(NULL), 0);
+    CHECK(pthread_create(&thread, nullptr, reuse_descriptors, nullptr) == 0);
+    pthread_join(thread, nullptr);
+    CHECK_EQUAL(tallymark_report(nullptr), 0);
     for (int fd = 3; fd < 20; fd++)
         CHECK_EQUAL(lseek(fd, 0, SEEK_CUR), 0);
 }
@@ -217,7 +217,7 @@ static void closing(void)
 static void main_exits_first(void)
 {
     touch_in("main", map_pages(1), 1);
-    pthread_exit(NULL);
+    pthread_exit(nullptr);
 }
 
 /* From here on, the simulated node's hardware picks the samples. */
@@ -243,7 +243,7 @@ static void precise(void)
         /* No slow loads: a quick one, a store, and arithmetic. */
         pick(7, (struct sim_access){(void *)count_down, near_array, false, false, 5});
         pick(7, (struct sim_access){(void *)count_down, near_array, true, true, 300});
-        pick(7, (struct sim_access){(void *)count_down, NULL, false, false, 0});
+        pick(7, (struct sim_access){(void *)count_down, nullptr, false, false, 0});
         tallymark_end("gather");
     }
 }

@@ -34,12 +34,12 @@ static struct board {
     /* By rank, and for the two outermost levels of regions; summed over sockets. */
     struct tmk_figure figures[MOST_ACTORS][2], early[MOST_ACTORS];
     double by_socket[MOST_ACTORS][SOCKETS];
-} * board;
+} *board;
 
 static struct play play;
 static struct tmk_sharing *sharing;
 static uint64_t baseline[SOCKETS];
-static _Thread_local unsigned own_cpus;
+static thread_local unsigned own_cpus;
 
 /* Left unstarted, the library's clock is this one. A thread that loses its CPU loses no time. */
 void __wrap_tmk_clock_start(void);
@@ -53,10 +53,9 @@ uint64_t __wrap_tmk_monotonic_ns(void)
 
 static void pass_ms(double ms) { board->now_ns += (uint64_t)(ms * 1e6); }
 
-int __wrap_sched_getaffinity(pid_t pid, size_t size, cpu_set_t *cpus);
-int __wrap_sched_getaffinity(pid_t pid, size_t size, cpu_set_t *cpus)
+int __wrap_sched_getaffinity(pid_t, size_t size, cpu_set_t *cpus);
+int __wrap_sched_getaffinity(pid_t, size_t size, cpu_set_t *cpus)
 {
-    (void)pid;
     CPU_ZERO_S(size, cpus);
     for (int cpu = 0; cpu < 4; cpu++)
         if ((own_cpus ? own_cpus : SOCKET_0) >> cpu & 1)
@@ -64,12 +63,11 @@ int __wrap_sched_getaffinity(pid_t pid, size_t size, cpu_set_t *cpus)
     return 0;
 }
 
-struct tmk_figure __wrap_tmk_reader_evaluate(const struct tmk_reader *reader, size_t metric,
+struct tmk_figure __wrap_tmk_reader_evaluate(const struct tmk_reader *, size_t metric,
                                              const uint64_t *words);
-struct tmk_figure __wrap_tmk_reader_evaluate(const struct tmk_reader *reader, size_t metric,
+struct tmk_figure __wrap_tmk_reader_evaluate(const struct tmk_reader *, size_t metric,
                                              const uint64_t *words)
 {
-    (void)reader;
     return (struct tmk_figure){.value = (double)words[metric]};
 }
 
@@ -81,9 +79,8 @@ void __wrap_tmk_reader_peek(const struct tmk_reader *reader, uint64_t *words)
     tmk_sharing_peek(actor->part.state, words + 1);
 }
 
-static bool sample(void *context, uint64_t *totals)
+static bool sample(void *, uint64_t *totals)
 {
-    (void)context;
     int signal = atomic_exchange(&board->signal_at_next_sample, 0);
     if (signal)
         raise(signal);
@@ -95,11 +92,7 @@ static bool sample(void *context, uint64_t *totals)
     return true;
 }
 
-static void finish(void *context)
-{
-    (void)context;
-    board->finishes++;
-}
+static void finish(void *) { board->finishes++; }
 
 static void join(void)
 {
@@ -178,7 +171,7 @@ static void work(struct actor *actor, int socket, uint64_t traffic)
 
 static struct tmk_figure evaluate(const struct actor *actor, const uint64_t *differences)
 {
-    struct tmk_figure sum = {0};
+    struct tmk_figure sum = {};
     for (int socket = 0; socket < SOCKETS; socket++) {
         struct tmk_figure part = tmk_sharing_evaluate(actor->part.state, socket, differences);
         board->by_socket[actor->rank][socket] = part.value;
@@ -218,7 +211,7 @@ static void *act(void *rank)
     play.script(actor);
     meet_in_mpi(actor);
     leave_stage(actor);
-    return NULL;
+    return nullptr;
 }
 
 static void run_process(int rank)
@@ -228,9 +221,9 @@ static void run_process(int rank)
     own_cpus = play.cpus[rank];
     join();
     for (intptr_t i = 0; i < count; i++)
-        CHECK(!pthread_create(&threads[i], NULL, act, (void *)i));
+        CHECK(!pthread_create(&threads[i], nullptr, act, (void *)i));
     for (int i = 0; i < count; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     if (!count)
         act((void *)(intptr_t)rank);
     tmk_sharing_leave(sharing);
@@ -257,7 +250,7 @@ static void stage(struct play chosen)
 /* As a report has it: values add up, and a doubt of any thread that entered is the row's. */
 static struct tmk_figure row(int level, int first_rank)
 {
-    struct tmk_figure sum = {0};
+    struct tmk_figure sum = {};
     for (int rank = first_rank; rank < play.actors; rank++) {
         sum.value += board->figures[rank][level].value;
         sum.doubts |= board->figures[rank][level].doubts;

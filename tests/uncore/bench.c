@@ -3,9 +3,8 @@
 
 #include <tallymark.h>
 
-static void pairs(long count, void *unused)
+static void pairs(long count, void *)
 {
-    (void)unused;
     for (long i = 0; i < count; i++) {
         tallymark_begin("short");
         tallymark_end("short");
@@ -14,9 +13,8 @@ static void pairs(long count, void *unused)
 
 static char names[1000][16];
 
-static void pairs_of_many(long count, void *unused)
+static void pairs_of_many(long count, void *)
 {
-    (void)unused;
     for (long i = 0; i < count; i++) {
         tallymark_begin(names[i % 1000]);
         tallymark_end(names[i % 1000]);

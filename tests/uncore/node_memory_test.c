@@ -17,13 +17,12 @@ enum { DESCRIPTORS = 300, RANKS = 12 }; /* more descriptors than one message hol
 static struct {
     struct tmk_job job;
     _Atomic int makers, joined, may_leave;
-} * board;
+} *board;
 
 static const char *environment;
 
-static void report_job(int rank)
+static void report_job(int)
 {
-    (void)rank;
     static char copy[512];
     snprintf(copy, sizeof copy, "%s", environment);
     for (char *rest = copy, *setting; (setting = strsep(&rest, " ")) && *setting;)
@@ -69,9 +68,8 @@ static void test_identity(void)
     CHECK(job_in(hydra).alone);
 }
 
-static void furnish(void *context, struct tmk_node_memory *memory)
+static void furnish(void *, struct tmk_node_memory *memory)
 {
-    (void)context;
     char reason[TMK_REASON_SIZE];
     board->makers++;
     memory->descriptors = calloc(DESCRIPTORS, sizeof(int));
@@ -86,7 +84,7 @@ static void join_at_once(int rank)
 {
     int before = open_descriptors();
     errno = EDOM;
-    struct tmk_node_memory *memory = tmk_node_memory_join("test", 4096, furnish, NULL);
+    struct tmk_node_memory *memory = tmk_node_memory_join("test", 4096, furnish, nullptr);
     CHECK(memory && !memory->isolation && errno == EDOM);
     CHECK_EQUAL(memory->descriptor_count, DESCRIPTORS);
     CHECK(eventfd_write(memory->descriptors[DESCRIPTORS - 1], 1) == 0);
@@ -102,7 +100,7 @@ static void join_at_once(int rank)
 /* Rank N expects N earlier visitors, and stays until it is killed. */
 static void visit(int rank)
 {
-    struct tmk_node_memory *memory = tmk_node_memory_join("test", 4096, NULL, NULL);
+    struct tmk_node_memory *memory = tmk_node_memory_join("test", 4096, nullptr, nullptr);
     CHECK(memory && !memory->isolation && memory->made_here == (rank == 0));
     CHECK_EQUAL((*(_Atomic int *)memory->bytes)++, rank);
     CHECK(tmk_node_memory_take_seat(memory, rank));
@@ -120,7 +118,7 @@ static pid_t admit(int step, int rank)
     int joined = board->joined;
     pid_t pid = start_rank(step, rank, visit);
     while (board->joined == joined) {
-        CHECK(waitpid(pid, NULL, WNOHANG) == 0);
+        CHECK(waitpid(pid, nullptr, WNOHANG) == 0);
         sleep_ms(0.2);
     }
     return pid;
@@ -137,17 +135,15 @@ static void test_lifetime(void)
     kill_rank(admit(1, 0)); /* a fresh start: nothing was left */
 }
 
-static void join_without_room(int rank)
+static void join_without_room(int)
 {
-    (void)rank;
     CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0}) == 0);
-    _exit(tmk_node_memory_join("test", 4096, NULL, NULL) != NULL);
+    _exit(tmk_node_memory_join("test", 4096, nullptr, nullptr) != nullptr);
 }
 
-static void lose_descriptors(int rank)
+static void lose_descriptors(int)
 {
-    (void)rank;
-    struct tmk_node_memory *memory = tmk_node_memory_join("test", 4096, NULL, NULL);
+    struct tmk_node_memory *memory = tmk_node_memory_join("test", 4096, nullptr, nullptr);
     CHECK(memory && tmk_node_memory_intact(memory));
     for (int fd = 3; fd < 20; fd++)
         dup2(STDERR_FILENO, fd);
@@ -157,14 +153,13 @@ static void lose_descriptors(int rank)
     _exit(open_descriptors() != before);
 }
 
-static void end_main_thread(int rank)
+static void end_main_thread(int)
 {
-    (void)rank;
     static struct tmk_node_memory *volatile memory;
-    memory = tmk_node_memory_join("test", 4096, NULL, NULL);
+    memory = tmk_node_memory_join("test", 4096, nullptr, nullptr);
     CHECK(memory);
 #ifndef __SANITIZE_ADDRESS__ /* its leak check cannot stop a main thread that has ended */
-    pthread_exit(NULL);
+    pthread_exit(nullptr);
 #endif
 }
 

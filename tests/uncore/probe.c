@@ -38,7 +38,7 @@ static struct event look_up(const struct perf_event_attr *attr)
     while (fgets(line, sizeof line, counts)) {
         if (strtoull(line, &rest, 0) == attr->type && strtoull(rest, &rest, 0) == attr->config) {
             event.count = strtoull(rest, &rest, 0);
-            event.percent = strtoull(rest, NULL, 0);
+            event.percent = strtoull(rest, nullptr, 0);
         }
     }
     fclose(counts);
@@ -85,21 +85,13 @@ const struct tmk_cpu *__wrap_tmk_cpu(void)
     CHECK(text && strchr(text, ' '));
     cpu.vendor = text[0] == 'i' ? "intel" : text[1] == 'm' ? "amd" : "other";
     cpu.family = strtoul(strchr(text, ' '), &text, 0);
-    cpu.model = strtoul(text, NULL, 0);
+    cpu.model = strtoul(text, nullptr, 0);
     return &cpu;
 }
 
-static void print_notice(void *context, const char *text)
-{
-    (void)context;
-    printf("notice: %s\n", text);
-}
+static void print_notice(void *, const char *text) { printf("notice: %s\n", text); }
 
-static void print_event(void *context, const char *event, const char *unit, const char *description)
-{
-    (void)context, (void)unit, (void)description;
-    puts(event);
-}
+static void print_event(void *, const char *event, const char *, const char *) { puts(event); }
 
 static void print_figure(const struct tmk_metric *metric, struct tmk_figure figure)
 {
@@ -119,12 +111,13 @@ static void print_figure(const struct tmk_metric *metric, struct tmk_figure figu
 int main(int argc, char **argv)
 {
     if (argc == 1) {
-        tmk_list_events(print_event, NULL);
+        tmk_list_events(print_event, nullptr);
         return 0;
     }
     CHECK(argc == 3);
-    struct tmk_plan *plan = tmk_plan_new(
-        argv[2], strcmp(argv[1], "shares") ? TMK_PLAN_TOTALS : TMK_PLAN_SHARES, print_notice, NULL);
+    struct tmk_plan *plan =
+        tmk_plan_new(argv[2], strcmp(argv[1], "shares") ? TMK_PLAN_TOTALS : TMK_PLAN_SHARES,
+                     print_notice, nullptr);
     CHECK(plan);
     size_t width = tmk_plan_width(plan);
     struct tmk_reader *reader = tmk_reader_open(plan, (struct tmk_target){.kind = TMK_TARGET_SELF});

@@ -15,7 +15,7 @@
 
 static inline void *common_memory(size_t size)
 {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     CHECK(memory != MAP_FAILED);
     return memory;
 }
@@ -61,7 +61,7 @@ static inline void finish_rank(pid_t pid)
 static inline void kill_rank(pid_t pid)
 {
     CHECK(kill(pid, SIGKILL) == 0);
-    CHECK(waitpid(pid, NULL, 0) == pid);
+    CHECK(waitpid(pid, nullptr, 0) == pid);
 }
 
 /* A job of its own. The first rank to fail ends the test, so that none waits for it. */

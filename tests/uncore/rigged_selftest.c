@@ -35,10 +35,9 @@ static double singles(size_t steps, double growth)
     return growth * multiply_and_add(SIM_SINGLE, steps);
 }
 
-static void sweep_read(double *a, const double *b, const double *c, double s, size_t length,
+static void sweep_read(double *, const double *, const double *, double, size_t length,
                        size_t passes)
 {
-    (void)a, (void)b, (void)c, (void)s;
     size_t bytes = length * sizeof(double) * passes;
     struct sim_work work = {.ns = 40000000, .loads = bytes / VECTOR_BYTES};
     work.lines[SIM_LOAD][SIM_LOCAL_DRAM] = bytes / 64;
@@ -66,7 +65,7 @@ const struct tmk_instruction_set *const *tmk_instruction_sets(void)
         doubles,
         singles,
         {[TMK_SWEEP_READ] = sweep_read, [TMK_SWEEP_UPDATE] = sweep_update}};
-    static const struct tmk_instruction_set *const sets[] = {&set, NULL};
+    static const struct tmk_instruction_set *const sets[] = {&set, nullptr};
     return sets;
 }
 

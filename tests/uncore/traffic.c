@@ -108,7 +108,7 @@ static void short_loops(void)
 static void touch_pages(long count)
 {
     long size = sysconf(_SC_PAGESIZE);
-    char *pages = mmap(NULL, count * size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *pages = mmap(nullptr, count * size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(pages != MAP_FAILED);
     madvise(pages, count * size, MADV_NOHUGEPAGE);
     for (long page = 0; page < count; page++)
@@ -136,17 +136,17 @@ static void *rival(void *reads)
     }
     pthread_barrier_wait(&barrier);
     tallymark_end(reads ? "reader" : "writer");
-    return NULL;
+    return nullptr;
 }
 
 static void rivals(void)
 {
     pthread_t threads[2];
-    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_barrier_init(&barrier, nullptr, 2);
     for (int i = 0; i < 2; i++)
-        CHECK(!pthread_create(&threads[i], NULL, rival, i ? threads : NULL));
+        CHECK(!pthread_create(&threads[i], nullptr, rival, i ? threads : nullptr));
     for (int i = 0; i < 2; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
 }
 
 static void *unmarked_helper(void *unused)
@@ -160,9 +160,9 @@ static void helpers(void)
     pthread_t threads[2];
     tallymark_begin("work");
     for (int i = 0; i < 2; i++)
-        CHECK(!pthread_create(&threads[i], NULL, unmarked_helper, NULL));
+        CHECK(!pthread_create(&threads[i], nullptr, unmarked_helper, nullptr));
     for (int i = 0; i < 2; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     tallymark_end("work");
 }
 
@@ -217,7 +217,7 @@ int main(int argc, char **argv)
 {
 #define WAY(name)                                                                                  \
     {                                                                                              \
-#name, name                                                                                \
+        #name, name                                                                                \
     }
     static const struct {
         const char *name;

@@ -51,7 +51,7 @@ static void test_width(uint32_t width)
     CHECK_EQUAL(step(&uncore, 9, 1000), 9);
     CHECK(tmk_bank_doubts(&uncore, 0, 0) & TMK_DOUBT_INCOMPLETE);
 
-    struct tmk_figure figure = {0};
+    struct tmk_figure figure = {};
     answers = false;
     CHECK_EQUAL(step(&uncore, 9, 1000), 0);
     tmk_bank_explain(&uncore, &(struct tmk_outlet){.socket = TMK_BOX_ANY}, &figure);

@@ -100,7 +100,7 @@ void tmk_answer(int connection, uid_t user, const void *message, size_t size,
                 const struct tmk_policy *policy, tmk_relay_fn *relay)
 {
     struct tmk_box_request request;
-    struct tmk_taps taps = {0};
+    struct tmk_taps taps = {};
     int grant = -1, fds[TMK_MAX_RIGHTS];
     size_t fd_count = 0;
 

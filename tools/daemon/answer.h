@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#define TMK_ANY_USER ((uid_t)-1)
+constexpr uid_t TMK_ANY_USER = (uid_t)-1;
 
 struct tmk_policy {
     bool allows_energy, allows_pci;

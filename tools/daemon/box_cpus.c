@@ -13,7 +13,7 @@ void tmk_each_box_cpu(const char *pmu, tmk_box_cpu_fn *each, void *context)
         return;
     for (char *range; (range = strsep(&rest, ","));) {
         long first = strtol(range, &range, 10);
-        long last = *range == '-' ? strtol(range + 1, NULL, 10) : first;
+        long last = *range == '-' ? strtol(range + 1, nullptr, 10) : first;
         for (long cpu = first; cpu <= last; cpu++) {
             int socket = tmk_socket_of_package(tmk_package_of_cpu(cpu));
             each(context, (int)cpu, socket < 0 ? 0 : socket);

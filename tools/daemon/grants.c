@@ -33,7 +33,7 @@ static bool sweep(uint64_t now)
         grants[i].is_held = false;
     while (fgets(line, sizeof line, listing)) {
         const char *data = strstr(line, " data:");
-        unsigned long number = data ? strtoul(data + strlen(" data:"), NULL, 16) : total_limit;
+        unsigned long number = data ? strtoul(data + strlen(" data:"), nullptr, 16) : total_limit;
         if (number < total_limit)
             grants[number].is_held = true;
     }

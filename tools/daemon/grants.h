@@ -3,7 +3,6 @@
 #ifndef TMK_DAEMON_GRANTS_H
 #define TMK_DAEMON_GRANTS_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 enum { TMK_MAX_GRANTS = 4096 };

@@ -65,19 +65,19 @@ static unsigned number(const char *option, uint64_t least, uint64_t most)
 
 static struct options read_options(int argc, char **argv)
 {
-    static const struct option known[] = {{"socket", required_argument, NULL, 's'},
-                                          {"uid", required_argument, NULL, 'u'},
-                                          {"allow-energy", no_argument, NULL, 'e'},
-                                          {"pci", no_argument, NULL, 'p'},
-                                          {"per-user", required_argument, NULL, 'n'},
-                                          {"total", required_argument, NULL, 't'},
-                                          {"background", required_argument, NULL, 'b'},
-                                          {"restore-pci", no_argument, NULL, 'r'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {"version", no_argument, NULL, 'v'},
+    static const struct option known[] = {{"socket", required_argument, nullptr, 's'},
+                                          {"uid", required_argument, nullptr, 'u'},
+                                          {"allow-energy", no_argument, nullptr, 'e'},
+                                          {"pci", no_argument, nullptr, 'p'},
+                                          {"per-user", required_argument, nullptr, 'n'},
+                                          {"total", required_argument, nullptr, 't'},
+                                          {"background", required_argument, nullptr, 'b'},
+                                          {"restore-pci", no_argument, nullptr, 'r'},
+                                          {"help", no_argument, nullptr, 'h'},
+                                          {"version", no_argument, nullptr, 'v'},
                                           {0}};
     struct options options = {{.only_user = TMK_ANY_USER}, .per_user = 8, .total = 256};
-    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "h", known, nullptr)) != -1;) {
         if (option == 's')
             options.socket = optarg;
         else if (option == 'u')
@@ -186,7 +186,7 @@ int main(int argc, char **argv)
     sigaddset(&stop, SIGTERM);
     sigaddset(&stop, SIGINT);
     sigaddset(&stop, SIGHUP);
-    sigprocmask(SIG_SETMASK, &stop, NULL);
+    sigprocmask(SIG_SETMASK, &stop, nullptr);
     signal(SIGPIPE, SIG_IGN);
 
     bool is_activated = has_socket_from_systemd();

@@ -83,7 +83,7 @@ static void admit(int listener)
 {
     struct ucred who;
     socklen_t size = sizeof who;
-    int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    int fd = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
     if (fd < 0)
         return;
     uint64_t deadline = tmk_monotonic_ns() + REQUEST_PATIENCE_MS * UINT64_C(1000000);
@@ -106,11 +106,11 @@ static void relay_reading(struct peer *peer)
     struct tmk_daemon_reading reading;
     if (recv(peer->fd, &reading, sizeof reading, MSG_DONTWAIT) != sizeof reading.ticket ||
         !tmk_pci_tap_read(&peer->tap, &reading.count) ||
-        !tmk_rights_send(peer->fd, &reading, sizeof reading, NULL, 0))
+        !tmk_rights_send(peer->fd, &reading, sizeof reading, nullptr, 0))
         drop(peer);
 }
 
-static void wake(int signal) { (void)signal; }
+static void wake(int) {}
 
 /* A client can attach a descriptor whose closing blocks, such as a lingering socket, and the kernel
  * closes it on our time. A signal ends that wait, so one keeps coming while there is work. */
@@ -119,7 +119,7 @@ static void set_nudging(bool on)
     static bool is_on;
     struct timeval period = {0, on ? NUDGE_US : 0};
     if (on != is_on)
-        setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+        setitimer(ITIMER_REAL, &(struct itimerval){period, period}, nullptr);
     is_on = on;
 }
 
@@ -128,10 +128,11 @@ bool tmk_peers_serve(int listener, const sigset_t *stop, const struct tmk_policy
     int signals = signalfd(-1, stop, SFD_CLOEXEC);
     events = epoll_create1(EPOLL_CLOEXEC);
     if (signals < 0 || events < 0 || !watch(listener, &listener) || !watch(signals, &signals) ||
-        sigaction(SIGALRM, &(struct sigaction){.sa_handler = wake, .sa_flags = SA_RESTART}, NULL))
+        sigaction(SIGALRM, &(struct sigaction){.sa_handler = wake, .sa_flags = SA_RESTART},
+                  nullptr))
         return false;
     /* One event at a time: epoll takes ready descriptors in turn, so nobody is starved. */
-    for (struct epoll_event event = {0}; event.data.ptr != &signals;) {
+    for (struct epoll_event event = {}; event.data.ptr != &signals;) {
         bool is_ready = epoll_wait(events, &event, 1, LIST_EMPTY(&waiting) ? -1 : 100) > 0;
         set_nudging(is_ready || !LIST_EMPTY(&waiting));
         if (!is_ready || event.data.ptr == &signals)

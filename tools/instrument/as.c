@@ -21,7 +21,7 @@ struct bytes {
 struct job {
     char **options; /* starts with the real assembler */
     int option_count;
-    char *input, *output; /* the input is NULL for a pipe */
+    char *input, *output; /* the input is null for a pipe */
     const char *refusal;
     bool is_query;
     struct bytes source;
@@ -30,13 +30,13 @@ struct job {
 
 static struct bytes read_all(int descriptor)
 {
-    struct bytes bytes = {0};
+    struct bytes bytes = {};
     for (size_t capacity = 0;;) {
         if (bytes.size == capacity)
             bytes.data = tmk_must(realloc(bytes.data, capacity = 2 * capacity + 65536));
         ssize_t got = read(descriptor, bytes.data + bytes.size, capacity - bytes.size);
         if (got < 0)
-            tmk_must(NULL);
+            tmk_must(nullptr);
         if (got == 0)
             return bytes;
         bytes.size += got;
@@ -49,7 +49,7 @@ static FILE *new_memory_file(void) { return tmk_must(fdopen(memfd_create("as", 0
 static int rewound(FILE *file)
 {
     if (fflush(file) != 0 || ferror(file))
-        tmk_must(NULL);
+        tmk_must(nullptr);
     lseek(fileno(file), 0, SEEK_SET);
     return fileno(file);
 }
@@ -57,17 +57,17 @@ static int rewound(FILE *file)
 /* The one that the compiler would have run. */
 static char *find_assembler(void)
 {
-    char path[PATH_MAX], *found = NULL;
+    char path[PATH_MAX], *found = nullptr;
     const char *prefix = getenv(TMK_USER_PREFIXES);
     for (; prefix && *prefix && !found; prefix += strspn(prefix, ":")) {
         int length = (int)strcspn(prefix, ":");
         for (int slash = 0; slash < 2 && !found; slash++) {
             snprintf(path, sizeof path, "%.*s%s", length, prefix, slash ? "/as" : "as");
-            found = strchr(path, '/') ? tmk_find_program(path) : NULL;
+            found = strchr(path, '/') ? tmk_find_program(path) : nullptr;
         }
         prefix += length;
     }
-    char *question[] = {getenv("COLLECT_GCC"), "-print-prog-name=as", NULL};
+    char *question[] = {getenv("COLLECT_GCC"), "-print-prog-name=as", nullptr};
     unsetenv("COMPILER_PATH"); /* during link-time optimisation, it leads back here */
     if (!found && question[0] && tmk_program_output(question, path, sizeof path))
         found = tmk_find_program(path);
@@ -84,7 +84,7 @@ static void read_arguments(struct job *job, int argc, char **argv)
         } else if (word[0] != '-' || !word[1]) {
             if (job->input || word[0] == '@')
                 job->refusal = "the assembler was given several inputs";
-            job->input = word[0] == '-' ? NULL : word;
+            job->input = word[0] == '-' ? nullptr : word;
         } else {
             job->options[job->option_count++] = word;
             if (tmk_is_among(word, length, "-I --defsym --debug-prefix-map --MD ") && i + 1 < argc)
@@ -98,7 +98,7 @@ static void read_arguments(struct job *job, int argc, char **argv)
     }
 }
 
-/* Reads `text`, or the compiler's file if that is NULL. */
+/* Reads `text`, or the compiler's file if that is null. */
 static int assemble(struct job *job, FILE *text, char *output, bool is_probe)
 {
     char **command = tmk_must(calloc(job->option_count + ADDED_WORDS, sizeof *command));
@@ -110,7 +110,7 @@ static int assemble(struct job *job, FILE *text, char *output, bool is_probe)
     }
     command[count++] = "-o";
     command[count++] = output;
-    command[count] = text ? NULL : job->input;
+    command[count] = text ? nullptr : job->input;
     close(job->messages);
     job->messages = memfd_create("messages", MFD_CLOEXEC);
     int status =
@@ -129,12 +129,12 @@ static void show_messages(const struct job *job)
 
 static int assemble_unchanged(struct job *job)
 {
-    FILE *text = job->input ? NULL : new_memory_file();
+    FILE *text = job->input ? nullptr : new_memory_file();
     if (text)
         fwrite(job->source.data, 1, job->source.size, text);
     int status = assemble(job, text, job->output, false);
     char *integrated[] = {getenv(TMK_INTEGRATED),        "-c", "-x",        "assembler",
-                          job->input ? job->input : "-", "-o", job->output, NULL};
+                          job->input ? job->input : "-", "-o", job->output, nullptr};
     if (status != 0 && integrated[0]) {
         job->refusal = "only the compiler's own assembler accepts it";
         status = tmk_run_program(integrated, text ? rewound(text) : TMK_INHERIT, TMK_INHERIT,
@@ -147,14 +147,14 @@ static int assemble_unchanged(struct job *job)
     return status;
 }
 
-/* Returns the assembled probe, which the encodings point into; or NULL. */
+/* Returns the assembled probe, which the encodings point into; or null. */
 static char *learn_encodings(struct job *job, struct tmk_listing *listing)
 {
     FILE *probe = new_memory_file(), *object = new_memory_file();
     struct tmk_encoding *encodings = tmk_probe_write(listing, probe);
     char path[64];
     snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(object));
-    struct bytes bytes = {0};
+    struct bytes bytes = {};
     if (assemble(job, probe, path, true) == 0)
         bytes = read_all(rewound(object));
     fclose(probe);
@@ -163,7 +163,7 @@ static char *learn_encodings(struct job *job, struct tmk_listing *listing)
         return bytes.data;
     free(bytes.data);
     job->refusal = "its statements do not assemble one by one";
-    return NULL;
+    return nullptr;
 }
 
 static bool assemble_instrumented(struct job *job, struct tmk_listing *listing)
@@ -255,7 +255,7 @@ int main(int argc, char **argv)
     if (job.is_query || job.refusal || input < 0) {
         status = tmk_run_program(argv, TMK_INHERIT, TMK_INHERIT, TMK_INHERIT);
         if (status == 0 && !job.is_query)
-            report(&job, &(struct tmk_listing){0});
+            report(&job, &(struct tmk_listing){});
     } else {
         status = translate(&job, input);
     }

@@ -18,7 +18,7 @@ enum tmk_callee {
     TMK_CALLEE_FILL
 };
 
-/* `target` is NULL for a call through a pointer. Whether a function of this file is instrumented
+/* `target` is null for a call through a pointer. Whether a function of this file is instrumented
  * is settled only once all graphs are built. */
 enum tmk_callee tmk_classify_callee(struct tmk_symbol *target);
 

@@ -56,7 +56,7 @@ static struct operand operand_of(const struct tmk_tally_slot *tally)
 /* A nest in which nothing is tallied is as good as none. */
 static const struct tmk_nest *nest_at(const struct tmk_basic_block *block)
 {
-    return block && block->nest && block->nest->tally_count ? block->nest : NULL;
+    return block && block->nest && block->nest->tally_count ? block->nest : nullptr;
 }
 
 static struct tmk_loan open_loan_in(struct tmk_writer *writer, const struct tmk_basic_block *block,

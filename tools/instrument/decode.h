@@ -4,7 +4,6 @@
 
 #include "component/instrumented/abi.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* A set of general registers, by their numbers in machine code, and of the six status flags. */

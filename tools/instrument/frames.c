@@ -3,6 +3,7 @@
 #include "tools/instrument/words.h"
 
 #include <ctype.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,7 +41,7 @@ static int take_register(const char **text)
     bool is_vector = tmk_starts_with(name, "xmm");
     if (is_vector || isdigit((unsigned char)*name)) {
         unsigned long number =
-            is_vector ? DWARF_XMM0 + strtoul(name + 3, NULL, 10) : strtoul(name, NULL, 0);
+            is_vector ? DWARF_XMM0 + strtoul(name + 3, nullptr, 10) : strtoul(name, nullptr, 0);
         return number < DWARF_REGISTERS ? (int)number : TMK_NO_REGISTER;
     }
     for (int i = 0; i < GENERAL_REGISTERS; i++)
@@ -71,12 +72,12 @@ static bool change(struct tmk_pool *pool, struct tmk_frame *frame, const char *d
         return add_rule(pool, frame, take_register(&rest), directive);
     } else if (tmk_is_among(name, length, "def_cfa def_cfa_register ")) {
         frame->base = take_register(&rest);
-        frame->expression = NULL;
+        frame->expression = nullptr;
         if (*rest)
             frame->offset = take_number(&rest);
         return frame->base != TMK_NO_REGISTER;
     } else if (tmk_is_among(name, length, "adjust_cfa_offset ")) {
-        return !__builtin_add_overflow(frame->offset, take_number(&rest), &frame->offset);
+        return !ckd_add(&frame->offset, frame->offset, take_number(&rest));
     } else if (tmk_is_among(name, length, "escape ")) {
         long operation = take_number(&rest);
         if (operation == CFA_EXPRESSION)
@@ -97,10 +98,10 @@ bool tmk_frame_apply(struct tmk_pool *pool, const struct tmk_frame **frame, cons
     if (!strcmp(directive, ".cfi_startproc")) {
         *frame = &at_entry;
     } else if (!old || !strcmp(directive, ".cfi_endproc")) {
-        *frame = NULL;
+        *frame = nullptr;
     } else if (!strcmp(directive, ".cfi_restore_state")) {
         *frame = old->remembered;
-        return *frame != NULL;
+        return *frame != nullptr;
     } else {
         struct tmk_frame *changed = TMK_NEW(pool, struct tmk_frame, 1);
         *changed = *old;
@@ -135,7 +136,7 @@ void tmk_frame_change(FILE *out, const struct tmk_frame *from, const struct tmk_
     else
         fprintf(out, ".cfi_def_cfa %d,%ld\n", to->base, to->offset);
 
-    const char *old[DWARF_REGISTERS] = {0}, *new[DWARF_REGISTERS] = {0};
+    const char *old[DWARF_REGISTERS] = {}, *new[DWARF_REGISTERS] = {};
     collect(from->rules, old);
     collect(to->rules, new);
     for (int saved = 0; saved < DWARF_REGISTERS; saved++) {

@@ -4,16 +4,15 @@
 
 #include "tools/instrument/memory.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 
 enum { TMK_NO_REGISTER = -1 };
 
-/* How to unwind from one instruction. Never changed once made; NULL where there are no rules. */
+/* How to unwind from one instruction. Never changed once made; null where there are no rules. */
 struct tmk_frame {
     int base; /* the DWARF register that the frame's address is relative to */
     long offset;
-    const char *expression;       /* if not NULL, the directive that gives the address instead */
+    const char *expression;       /* if not null, the directive that gives the address instead */
     const struct tmk_rule *rules; /* for saved registers, latest first */
     const struct tmk_frame *remembered;
 };

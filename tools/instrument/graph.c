@@ -47,7 +47,7 @@ static void begin_block(struct builder *builder, struct tmk_statement *statement
     builder->section = statement->section;
     builder->block->start = builder->padding ? builder->padding : statement;
     builder->block->instructions = builder->block->end = before->end;
-    builder->padding = NULL;
+    builder->padding = nullptr;
 }
 
 static bool is_leader(const struct tmk_statement *statement, const struct tmk_function *function)
@@ -98,11 +98,11 @@ static const char *objection_to_transfer(const struct tmk_instruction *instructi
     if (statement->by_hand && !is_local_jump && effects->flow != TMK_FLOW_STRANGE)
         return "its inline assembly calls, returns or jumps away";
     if (effects->flow == TMK_FLOW_STOP || effects->flow == TMK_FLOW_RETURN)
-        return NULL;
+        return nullptr;
     if (effects->flow == TMK_FLOW_STRANGE || !instruction->whole ||
         (!effects->indirect && !statement->symbol) || is_call_to(statement, "__morestack* "))
         return strange_transfer;
-    return NULL;
+    return nullptr;
 }
 
 /* After a pop, the unwinding rules may still point to the old slot. And gcc may save registers
@@ -126,7 +126,7 @@ static bool add_instruction(struct builder *builder, struct tmk_instruction inst
             begin_block(builder, statement);
             builder->block->open = true;
         }
-        builder->padding = NULL;
+        builder->padding = nullptr;
         return true;
     }
     if (statement->section != builder->section && statement->by_hand)
@@ -136,7 +136,7 @@ static bool add_instruction(struct builder *builder, struct tmk_instruction inst
         return refuse(builder, strange_transfer);
     if (tmk_final_flow(builder->block) != TMK_FLOW_NEXT || statement->section != builder->section)
         begin_block(builder, statement);
-    builder->padding = NULL;
+    builder->padding = nullptr;
 
     struct tmk_basic_block *block = builder->block;
     if (is_empty(block) && statement->kind == TMK_DATA && block != builder->graph->blocks &&
@@ -176,7 +176,7 @@ static bool add_code(struct builder *builder, struct tmk_statement *statement)
     struct tmk_encoding *encoding = statement->encoding;
     for (size_t done = 0; done < encoding->size;) {
         size_t carried = builder->prefix_size, size = encoding->size - done;
-        const struct tmk_effects *effects = carried || done ? NULL : encoding->effects;
+        const struct tmk_effects *effects = carried || done ? nullptr : encoding->effects;
         if (!effects) {
             size = size < TMK_LONGEST_INSTRUCTION ? size : TMK_LONGEST_INSTRUCTION;
             memcpy(builder->prefix + carried, encoding->bytes + done, size);
@@ -209,7 +209,7 @@ static bool add_code(struct builder *builder, struct tmk_statement *statement)
 static bool add_statement(struct builder *builder, struct tmk_statement *statement)
 {
     if (statement->kind == TMK_CFI)
-        builder->padding = NULL;
+        builder->padding = nullptr;
     if (!statement->section)
         return true;
     if (statement->kind == TMK_ALIGN && !builder->padding)
@@ -242,7 +242,7 @@ static bool connect_block(struct builder *builder, struct tmk_basic_block *block
     struct tmk_statement *statement = block->end[-1].last;
     if (block->end[-1].effects->indirect) {
         if (!strstr(statement->text, "@GOTPCREL"))
-            statement->symbol = NULL; /* a register, in Intel's syntax */
+            statement->symbol = nullptr; /* a register, in Intel's syntax */
         if (!statement->symbol)
             return true;
     }
@@ -251,7 +251,7 @@ static bool connect_block(struct builder *builder, struct tmk_basic_block *block
                                         : !tmk_starts_with(target->name, ".L");
     if (is_function) {
         if (flow == TMK_FLOW_BRANCH)
-            connect(block, TMK_TAKEN, NULL);
+            connect(block, TMK_TAKEN, nullptr);
     } else if (flow != TMK_FLOW_CALL && !block->end[-1].effects->indirect && target->block &&
                target->function == builder->graph->function) {
         connect(block, TMK_TAKEN, target->block);
@@ -322,7 +322,7 @@ static void allocate(struct builder *builder, const struct tmk_statement *first,
         bool is_one = whole && follows_whole;
         instructions += is_one ? 1 : each->encoding->size;
         blocks += !is_one || whole->flow != TMK_FLOW_NEXT;
-        follows_whole = whole != NULL;
+        follows_whole = whole != nullptr;
     }
     builder->block = builder->graph->blocks =
         TMK_NEW(builder->pool, struct tmk_basic_block, blocks);
@@ -343,17 +343,17 @@ struct tmk_graph *tmk_graph_build(struct tmk_listing *listing, struct tmk_functi
 
     for (struct tmk_statement *statement = first; statement < end; statement++)
         if (!add_statement(&builder, statement))
-            return NULL;
+            return nullptr;
     if (builder.prefix_size) {
         function->refusal = unknown_instruction;
-        return NULL;
+        return nullptr;
     }
     builder.block->ends_fragment = true;
     graph->end = builder.block + 1;
 
     for (struct tmk_basic_block *block = graph->blocks; block < graph->end; block++)
         if (!connect_block(&builder, block))
-            return NULL;
+            return nullptr;
     add_up_work(graph);
     graph->after_prologue = skip_prologue(graph->blocks);
     graph->red_zone_is_free = red_zone_is_free(graph);

@@ -17,19 +17,19 @@ struct tmk_instruction {
 /* A way from one point to another, on which counting code can be put. */
 struct tmk_edge {
     struct tmk_basic_block *from,
-        *to;                     /* `from` is NULL if there is no edge; `to` for a tail call */
+        *to;                     /* `from` is null if there is no edge; `to` for a tail call */
     struct tmk_edge *next_entry; /* into the same block */
     double frequency, cost;
     bool counts; /* whether passing it adds `increment` */
     int64_t increment[TMK_QUANTITIES];
-    struct tmk_tally_slot *tally; /* if not NULL, where the passes are added up for a while */
+    struct tmk_tally_slot *tally; /* if not null, where the passes are added up for a while */
 };
 
 enum { TMK_FALL, TMK_TAKEN, TMK_EXITS };
 
 struct tmk_basic_block {
     struct tmk_statement *start; /* code on the way in from above goes before this */
-    struct tmk_statement *label; /* the one that jumps reach it by, or NULL */
+    struct tmk_statement *label; /* the one that jumps reach it by, or null */
     struct tmk_instruction *instructions, *end;
     struct tmk_edge body, exits[TMK_EXITS], *entries;
     bool open;   /* control may arrive from anywhere */
@@ -53,7 +53,7 @@ struct tmk_graph {
     bool red_zone_is_free;    /* the function keeps nothing below the stack pointer */
 };
 
-/* NULL, with the function's refusal set, if its code is not understood. */
+/* Null, with the function's refusal set, if its code is not understood. */
 struct tmk_graph *tmk_graph_build(struct tmk_listing *listing, struct tmk_function *function);
 
 /* Sets `live` of each block and instruction. */

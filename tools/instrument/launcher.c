@@ -18,7 +18,7 @@ static const char *const missing = "this works only on x86-64. Use hardware coun
 static const char *const missing = "this tallymark was built without the Zydis 4 decoder. Install "
                                    "it (Debian: libzydis-dev) and build tallymark again";
 #else
-static const char *const missing = NULL;
+static const char *const missing = nullptr;
 #endif
 
 enum family {
@@ -41,7 +41,7 @@ static const char *find_stand_in(struct tmk_pool *pool)
     static const char *const places[] = {"instrument", "../instrument", TMK_BIN_TO_LIBEXEC};
     char self[PATH_MAX];
     if (!realpath("/proc/self/exe", self))
-        return NULL;
+        return nullptr;
     *strrchr(self, '/') = '\0';
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
         char folder[PATH_MAX];
@@ -49,7 +49,7 @@ static const char *find_stand_in(struct tmk_pool *pool)
             access(tmk_pool_print(pool, "%s/as", folder), X_OK) == 0)
             return tmk_pool_print(pool, "%s", folder);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Wrappers such as mpicc show what they wrap only when asked. Clang is slow to answer. */
@@ -59,7 +59,7 @@ static enum family family_of(char *compiler, const char *path)
         return FAMILY_CLANG;
     if (strstr(basename(path), "flang"))
         return FAMILY_FLANG;
-    char answer[8192], *question[] = {compiler, "-v", NULL};
+    char answer[8192], *question[] = {compiler, "-v", nullptr};
     tmk_program_output(question, answer, sizeof answer);
     if (strstr(answer, "COLLECT_GCC="))
         return strstr(answer, " --with-as=") ? FAMILY_GNU_WITH_FIXED_AS : FAMILY_GNU;
@@ -73,6 +73,7 @@ struct request {
     const char *target;   /* if it is not x86-64 */
     bool link_time;       /* -flto */
     bool stops_early;     /* before linking */
+    bool outside_as;      /* -fno-integrated-as */
 };
 
 static struct request read_request(struct tmk_pool *pool, char **words, const char *path)
@@ -90,6 +91,8 @@ static struct request read_request(struct tmk_pool *pool, char **words, const ch
             request.target = word + strlen("--target=");
         else if (!strcmp(word, "-target") && words[1])
             request.target = words[1];
+        else if (tmk_is_among(word, strlen(word), "-fno-integrated-as -no-integrated-as "))
+            request.outside_as = true;
         else if (tmk_is_among(word, strlen(word), "-flto -flto=* -fno-lto "))
             request.link_time = word[2] == 'l';
         else if (tmk_is_among(word, strlen(word),
@@ -97,8 +100,17 @@ static struct request read_request(struct tmk_pool *pool, char **words, const ch
             request.stops_early = true;
     }
     if (request.target && tmk_starts_with(request.target, "x86_64"))
-        request.target = NULL;
+        request.target = nullptr;
     return request;
+}
+
+/* Clang prefers the assembler of the GCC that it builds on to the one in PATH. The answer is one
+ * more prefix, or nothing. */
+static const char *clangs_assembler(struct tmk_pool *pool, char *compiler)
+{
+    char path[PATH_MAX], *question[] = {compiler, "-print-prog-name=as", nullptr};
+    char *slash = tmk_program_output(question, path, sizeof path) ? strrchr(path, '/') : nullptr;
+    return slash ? tmk_pool_print(pool, ":%.*s", (int)(slash + 1 - path), path) : "";
 }
 
 static char **redirect(struct tmk_pool *pool, char **words, int count, int compiler,
@@ -151,7 +163,9 @@ static int launch(struct tmk_pool *pool, char **words, int count, int compiler, 
     char **command = redirect(pool, words, count, compiler, family, stand_in);
     const char *folders = getenv("COMPILER_PATH");
     folders = folders ? folders : "";
-    setenv(TMK_USER_PREFIXES, tmk_pool_print(pool, "%s%s", request.prefixes, folders), true);
+    const char *own =
+        family == FAMILY_CLANG && request.outside_as ? clangs_assembler(pool, words[compiler]) : "";
+    setenv(TMK_USER_PREFIXES, tmk_pool_print(pool, "%s%s%s", request.prefixes, folders, own), true);
     if (family >= FAMILY_CLANG) { /* Flang has no -B */
         setenv("COMPILER_PATH",
                tmk_pool_print(pool, "%s%s%s", stand_in, *folders ? ":" : "", folders), true);
@@ -195,7 +209,7 @@ static int run(int argc, char **argv)
         fprintf(stderr, "tallymark instrument: there is no program %s\n", words[compiler]);
         return TMK_CANNOT_RUN;
     }
-    struct tmk_pool pool = {0};
+    struct tmk_pool pool = {};
     int status = launch(&pool, words, count, compiler, path);
     tmk_pool_free(&pool);
     free(path);

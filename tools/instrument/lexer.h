@@ -2,7 +2,6 @@
 #ifndef TMK_INSTRUMENT_LEXER_H
 #define TMK_INSTRUMENT_LEXER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct tmk_lexer {

@@ -1,11 +1,11 @@
 #include "tools/instrument/link_time.h"
 
+#include "tools/instrument/link_parts.h"
 #include "tools/instrument/memory.h"
 #include "tools/instrument/process.h"
 #include "tools/instrument/words.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <unistd.h>
 
 struct link {
@@ -45,20 +45,29 @@ static char **compiler_words(const struct link *link, int count, size_t more)
                   count * sizeof(char *));
 }
 
-static bool emit_assembly(const struct link *link)
+/* The output takes the folder's name, which is unique, because LLD names stray files after it. */
+static bool emit_assembly(const struct link *link, struct tmk_parts *parts)
 {
     char **words = compiler_words(link, link->count, 3), **next = words + link->count;
-    *next++ = "-Wl,-plugin-opt=emit-asm";
+    const char *name = basename(link->folder);
+    *next++ = "-Wl,-plugin-opt=emit-asm,--trace";
     *next++ = "-o";
-    *next = (char *)tmk_pool_print(link->pool, "%s/code", link->folder);
-    return tmk_run_program(words, link->null, link->null, link->null) == 0;
+    *next = (char *)tmk_pool_print(link->pool, "%s/%s", link->folder, name);
+    FILE *inputs = tmpfile();
+    if (!inputs)
+        return false;
+    int status = tmk_run_program(words, link->null, fileno(inputs), link->null);
+    rewind(inputs);
+    tmk_find_parts(link->pool, parts, link->folder, name, inputs);
+    fclose(inputs);
+    return status == 0 && parts->first;
 }
 
 /* Leaves out LLVM's hints for folding identical code, which the GNU assembler does not know. */
 static bool copy_for_assembler(const char *from, const char *to)
 {
-    FILE *in = fopen(from, "re"), *out = in ? fopen(to, "we") : NULL;
-    char *line = NULL;
+    FILE *in = fopen(from, "re"), *out = in ? fopen(to, "we") : nullptr;
+    char *line = nullptr;
     size_t capacity = 0;
     for (ssize_t length; out && (length = getline(&line, &capacity, in)) > 0;)
         if (!tmk_starts_with(line, "\t.addrsig") && !tmk_starts_with(line, "\t.cg_profile"))
@@ -72,11 +81,11 @@ static bool copy_for_assembler(const char *from, const char *to)
     return copied;
 }
 
-static char *assemble_part(const struct link *link, const char *part)
+static char *assemble_part(const struct link *link, const char *part, size_t number)
 {
     char **words = compiler_words(link, link->first, 5), **next = words + link->first;
-    char *text = (char *)tmk_pool_print(link->pool, "%s.s", part);
-    char *object = (char *)tmk_pool_print(link->pool, "%s.o", part);
+    char *text = (char *)tmk_pool_print(link->pool, "%s/%zu.s", link->folder, number);
+    char *object = (char *)tmk_pool_print(link->pool, "%s/%zu.o", link->folder, number);
     *next++ = "-fno-integrated-as";
     *next++ = "-c";
     *next++ = text;
@@ -85,33 +94,35 @@ static char *assemble_part(const struct link *link, const char *part)
     return copy_for_assembler(part, text) &&
                    tmk_run_program(words, link->null, TMK_INHERIT, TMK_INHERIT) == 0
                ? object
-               : NULL;
+               : nullptr;
 }
 
 /* The objects come first, so that no bitcode is drawn from an archive again. */
-static const char *link_parts(const struct link *link, const glob_t *parts)
+static const char *link_parts(const struct link *link, const struct tmk_parts *parts)
 {
-    char **words = compiler_words(link, link->first, link->count + parts->gl_pathc + 1);
+    char **words = compiler_words(link, link->first, link->count + parts->count + 1);
     char **next = words + link->first;
-    for (size_t i = 0; i < parts->gl_pathc; i++)
-        if (!(*next++ = assemble_part(link, parts->gl_pathv[i])))
+    size_t number = 0;
+    for (const struct tmk_part *part = parts->first; part; part = part->next)
+        if (!(*next++ = assemble_part(link, part->path, number++)))
             return "its assembly does not assemble";
     *next++ = "-Qunused-arguments";
     for (int i = link->first; i < link->count; i++)
         if (!is_optimised_in_link(link->command[i], link->command[i - 1]))
             *next++ = link->command[i];
     return tmk_run_program(words, link->null, TMK_INHERIT, link->null) == 0
-               ? NULL
+               ? nullptr
                : "it does not link as objects";
 }
 
-static void remove_folder(const struct link *link, const char *pattern)
+static void clean_up(const struct link *link, const struct tmk_parts *parts)
 {
-    glob_t files;
-    if (glob(pattern, 0, NULL, &files) == 0)
-        for (size_t i = 0; i < files.gl_pathc; i++)
-            unlink(files.gl_pathv[i]);
-    globfree(&files);
+    for (const struct tmk_part *part = parts->first; part; part = part->next)
+        unlink(part->path);
+    for (size_t number = 0; number < parts->count; number++) {
+        unlink(tmk_pool_print(link->pool, "%s/%zu.s", link->folder, number));
+        unlink(tmk_pool_print(link->pool, "%s/%zu.o", link->folder, number));
+    }
     rmdir(link->folder);
 }
 
@@ -129,13 +140,11 @@ const char *tmk_link_through_assembly(struct tmk_pool *pool, char **command, int
     if (!link.folder)
         return "there is no temporary folder";
     link.null = open("/dev/null", O_RDWR | O_CLOEXEC);
-    const char *pattern = tmk_pool_print(pool, "%s/*", link.folder);
     const char *refusal = "the linker does not give it as assembly";
-    glob_t parts = {0};
-    if (emit_assembly(&link) && glob(pattern, 0, NULL, &parts) == 0)
+    struct tmk_parts parts = {};
+    if (emit_assembly(&link, &parts))
         refusal = link_parts(&link, &parts);
-    globfree(&parts);
-    remove_folder(&link, pattern);
+    clean_up(&link, &parts);
     close(link.null);
     return refusal;
 }

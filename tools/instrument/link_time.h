@@ -6,7 +6,7 @@
 
 /* Links once to get that code as assembly, and again with its instrumented objects in place of the
  * bitcode. `command` has the stand-in assembler's options, and its own start at `first`. Returns
- * NULL when the output is made, and otherwise why not. */
+ * null when the output is made, and otherwise why not. */
 const char *tmk_link_through_assembly(struct tmk_pool *pool, char **command, int first);
 
 #endif

@@ -57,7 +57,7 @@ static struct tmk_statement *add(struct reader *reader, enum tmk_statement_kind 
         (struct tmk_statement){.text = reader->token.text,
                                .start = reader->token.start,
                                .end = reader->token.end,
-                               .section = in_code(reader) ? reader->sections.current : NULL,
+                               .section = in_code(reader) ? reader->sections.current : nullptr,
                                .frame = reader->frame,
                                .location = reader->location,
                                .syntax = reader->syntax,
@@ -71,23 +71,32 @@ static struct tmk_symbol *numeric_label(struct reader *reader, const char *digit
 {
     struct tmk_symbols *symbols = &reader->listing->symbols;
     char name[64];
-    int length = snprintf(name, sizeof name, "%lu:", strtoul(digits, NULL, 10));
+    int length = snprintf(name, sizeof name, "%lu:", strtoul(digits, nullptr, 10));
     size_t definitions = tmk_symbol(symbols, name, length)->number;
     length += snprintf(name + length, sizeof name - length, "%zu", definitions + step);
     return tmk_symbol(symbols, name, length);
 }
 
-/* NULL for a number. */
+/* In Intel's syntax GCC quotes every name. Quotes stay only where they are needed. */
+static struct tmk_symbol *symbol_for(struct reader *reader, const char *name, size_t length)
+{
+    if (*name == '"' && length > 2 && !isdigit((unsigned char)name[1]) &&
+        tmk_name_length(name + 1) == length - 2)
+        name++, length -= 2;
+    return tmk_symbol(&reader->listing->symbols, name, length);
+}
+
+/* Null for a number. */
 static struct tmk_symbol *named(struct reader *reader, const char *name, size_t length)
 {
     if (!length)
-        return NULL;
+        return nullptr;
     size_t digits = strspn(name, "0123456789");
     if (!digits)
-        return tmk_symbol(&reader->listing->symbols, name, length);
+        return symbol_for(reader, name, length);
     if (digits + 1 == length && (name[digits] == 'b' || name[digits] == 'f'))
         return numeric_label(reader, name, name[digits] == 'f');
-    return NULL;
+    return nullptr;
 }
 
 static void note_mentions(struct reader *reader, const char *text)
@@ -113,7 +122,7 @@ static void end_function(struct reader *reader, const char *refusal)
     reader->function->text_end = reader->token.end;
     if (refusal)
         reader->function->refusal = refusal;
-    reader->function = NULL;
+    reader->function = nullptr;
 }
 
 static void begin_function(struct reader *reader, struct tmk_symbol *symbol)
@@ -137,7 +146,7 @@ static void read_label(struct reader *reader)
         symbol = numeric_label(reader, name, 1);
         tmk_symbol(symbols, symbol->name, strcspn(symbol->name, ":") + 1)->number++;
     } else {
-        symbol = tmk_symbol(symbols, name, strlen(name));
+        symbol = symbol_for(reader, name, strlen(name));
     }
     if (in_code(reader)) {
         reader->from_compiler |= tmk_starts_with(name, ".LFB");
@@ -164,14 +173,14 @@ static struct tmk_symbol *branch_target(struct reader *reader, const char *opera
             name--;
     size_t length = tmk_name_length(name);
     if (name[length] && name + length != table && strcasecmp(name + length, "@PLT") != 0)
-        return NULL;
+        return nullptr;
     return named(reader, name, length);
 }
 
 static void read_instruction(struct reader *reader)
 {
     const char *text = reader->token.text, *operands = tmk_operands(text);
-    struct tmk_symbol *target = NULL;
+    struct tmk_symbol *target = nullptr;
     if (in_code(reader)) {
         reader->has_code = true;
         if (*text == 'j' || tmk_starts_with(text, "call"))
@@ -219,7 +228,7 @@ static void enter_section(struct reader *reader, const char *operands)
     struct tmk_symbol *section = tmk_symbol(&reader->section_names, name, length);
     if (section->number == UNKNOWN) {
         const char *flags = strchr(name + length + (name[length] == '"'), '"');
-        if (flags ? memchr(flags, 'x', 1 + strcspn(flags + 1, "\"")) != NULL
+        if (flags ? memchr(flags, 'x', 1 + strcspn(flags + 1, "\"")) != nullptr
                   : tmk_is_among(name, length, ".text .text.* .init .fini "))
             section->number = HOLDS_CODE;
         else if (tmk_is_among(name, length, ".debug_* .gnu.lto_* .gnu.debuglto_* "))
@@ -273,7 +282,7 @@ static bool read_symbol_directive(struct reader *reader, const char *name, size_
             symbol->indirect = true;
     } else if (tmk_starts_with(name, ".size")) {
         if (reader->function && reader->function->symbol == symbol)
-            end_function(reader, NULL);
+            end_function(reader, nullptr);
     } else if (tmk_starts_with(name, ".glob")) {
         symbol->global = true;
     } else if (tmk_starts_with(name, ".weak")) {
@@ -296,7 +305,7 @@ static void read_directive(struct reader *reader, const char *name, size_t lengt
             reader->function->refusal = "its unwinding rules are unusual";
     } else if (tmk_is_among(name, length, ".p2align .align .balign ")) {
         add(reader, TMK_ALIGN);
-    } else if ((tmk_is_among(name, length, ".string .ascii .asciz ") && !in_code(reader)) ||
+    } else if ((tmk_is_among(name, length, ".string .ascii .asciz .base64 ") && !in_code(reader)) ||
                read_symbol_directive(reader, name, length, operands)) {
         return;
     } else if (tmk_is_among(name, length, ".file ")) {
@@ -307,7 +316,7 @@ static void read_directive(struct reader *reader, const char *name, size_t lengt
         read_assignment(reader, operands);
     } else if (tmk_is_among(name, length, ".intel_syntax .att_syntax ")) {
         add(reader, TMK_SETTING);
-        reader->syntax = name[1] == 'i' ? name : NULL;
+        reader->syntax = name[1] == 'i' ? name : nullptr;
     } else if (tmk_is_among(name, length, ".macro .rept .irp .irpc .if* ")) {
         read_compound(reader);
     } else if (tmk_is_among(name, length, ".code16* .code32 .end ")) {
@@ -317,7 +326,7 @@ static void read_directive(struct reader *reader, const char *name, size_t lengt
             reader->function->refusal = "it uses subsections";
     } else if (tmk_is_among(name, length, ".ident ")) {
         reader->from_compiler = true;
-        reader->from_llvm |= strstr(operands, "clang") != NULL;
+        reader->from_llvm |= strstr(operands, "clang") != nullptr;
     } else if (!tmk_is_among(name, length, ".local .comm .protected .symver .weakref ")) {
         note_mentions(reader, operands);
         if (in_code(reader) || tmk_is_among(name, length, ".include .purgem "))
@@ -359,7 +368,7 @@ static void refuse_shared_code(struct tmk_listing *listing)
         const struct tmk_statement *statement = &listing->statements[i];
         if (statement->kind != TMK_CODE || !statement->symbol)
             continue;
-        struct tmk_function *from = next && next->first <= i ? next : NULL;
+        struct tmk_function *from = next && next->first <= i ? next : nullptr;
         const struct tmk_symbol *target = tmk_symbol_resolve(statement->symbol);
         struct tmk_function *to = target->function;
         if (to && to != from && to->symbol != target) {

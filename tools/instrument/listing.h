@@ -18,7 +18,7 @@ struct tmk_statement {
     const char *text;
     size_t start, end;             /* in the source */
     struct tmk_symbol *symbol;     /* the label, or the name that a jump or call gives */
-    struct tmk_symbol *section;    /* NULL unless it holds code */
+    struct tmk_symbol *section;    /* null unless it holds code */
     const struct tmk_frame *frame; /* in force before the statement */
     const char *location;          /* the operands of the latest .loc */
     const char *syntax;            /* the .intel_syntax directive, if one is in force */
@@ -32,7 +32,7 @@ struct tmk_function {
     size_t first, end; /* its statements, with any cold part */
     size_t text_end;   /* in the source, after its .size */
     bool has_llvm_end;
-    const char *refusal; /* why it stays as it is, or NULL */
+    const char *refusal; /* why it stays as it is, or null */
     struct tmk_function *next;
 };
 
@@ -44,8 +44,8 @@ struct tmk_listing {
     size_t count;
     struct tmk_symbols symbols;
     struct tmk_function *functions;
-    const char *file_name; /* from `.file`, or NULL */
-    const char *refusal;   /* why the whole file stays as it is, or NULL */
+    const char *file_name; /* from `.file`, or null */
+    const char *refusal;   /* why the whole file stays as it is, or null */
 };
 
 /* The source must outlive the listing. */

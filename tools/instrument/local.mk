@@ -1,7 +1,8 @@
 commands += instrument
 tool_sources += tools/instrument/launcher.c tools/instrument/process.c tools/instrument/process.h \
 	tools/instrument/words.c tools/instrument/words.h tools/instrument/memory.h \
-	tools/instrument/link_time.c tools/instrument/link_time.h
+	tools/instrument/link_time.c tools/instrument/link_time.h \
+	tools/instrument/link_parts.c tools/instrument/link_parts.h
 
 # The launcher finds its assembler by a relative path, so that an installation can be moved.
 BUILT_SOURCES += tools/instrument/paths.h

@@ -12,7 +12,7 @@ struct search {
         size_t reached, left;
         int next_exit;
         bool barred;
-    } * visits;
+    } *visits;
     struct tmk_basic_block **finished; /* in the order of leaving */
     size_t count;
     struct tmk_basic_block **stack;
@@ -32,7 +32,7 @@ static void explore(struct search *search)
                 visit_of(search, next)->reached = ++time;
                 search->stack[depth++] = next;
             }
-            next = NULL;
+            next = nullptr;
             if (!depth)
                 break;
             struct tmk_basic_block *block = search->stack[depth - 1];
@@ -58,7 +58,7 @@ static bool is_below(const struct search *search, const struct tmk_basic_block *
 static void gather_loop(struct tmk_pool *pool, struct search *search,
                         struct tmk_basic_block *header)
 {
-    struct tmk_loop *loop = NULL;
+    struct tmk_loop *loop = nullptr;
     size_t depth = 0;
     search->stack[depth++] = header;
     while (depth) {
@@ -84,7 +84,7 @@ static void gather_loop(struct tmk_pool *pool, struct search *search,
 
 bool tmk_loop_contains(const struct tmk_loop *loop, const struct tmk_basic_block *block)
 {
-    const struct tmk_loop *around = block ? block->loop : NULL;
+    const struct tmk_loop *around = block ? block->loop : nullptr;
     while (around && around->depth > loop->depth)
         around = around->outer;
     return around == loop;
@@ -129,8 +129,8 @@ static void guess_frequencies(const struct search *search)
 const char *tmk_stack_operand(const struct tmk_instruction *instruction)
 {
     const char *pattern = instruction->first->syntax ? "[rsp" : "(%rsp";
-    const char *found = instruction->whole ? strstr(instruction->first->text, pattern) : NULL;
-    return found && !strstr(found + 1, pattern) ? found : NULL;
+    const char *found = instruction->whole ? strstr(instruction->first->text, pattern) : nullptr;
+    return found && !strstr(found + 1, pattern) ? found : nullptr;
 }
 
 /* A nest keeps its tallies below the stack pointer, and moves that if the space is taken. */
@@ -151,7 +151,7 @@ static bool fits_a_nest(const struct tmk_graph *graph, const struct tmk_basic_bl
 /* The second half of Kosaraju's algorithm for strongly connected components. */
 static void gather_nest(struct tmk_pool *pool, struct search *search, struct tmk_basic_block *root)
 {
-    struct tmk_nest *nest = NULL;
+    struct tmk_nest *nest = nullptr;
     size_t depth = 0;
     search->stack[depth++] = root;
     visit_of(search, root)->barred = true;

@@ -44,7 +44,7 @@ void tmk_find_loops(struct tmk_pool *pool, struct tmk_graph *graph);
 
 bool tmk_loop_contains(const struct tmk_loop *loop, const struct tmk_basic_block *block);
 
-/* Where the text of an instruction names the stack pointer in an address, or NULL. */
+/* Where the text of an instruction names the stack pointer in an address, or null. */
 const char *tmk_stack_operand(const struct tmk_instruction *instruction);
 
 #endif

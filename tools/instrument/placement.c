@@ -49,7 +49,7 @@ static void find_steps(const struct tmk_basic_block *block, int64_t steps[TMK_RE
 /* Looks for a register that counts the block's runs already, over as wide a loop as possible. */
 static struct tmk_tally_slot find_induction(struct tmk_basic_block *block)
 {
-    struct tmk_tally_slot best = {0};
+    struct tmk_tally_slot best = {};
     double best_price = block->body.frequency * PRICE_TALLY;
     int64_t steps[TMK_REGISTER_COUNT];
     find_steps(block, steps);
@@ -98,14 +98,14 @@ static void price_body(const struct tmk_graph *graph, struct tmk_basic_block *bl
     for (const struct tmk_instruction *each = block->site; each < block->end; each++)
         if (!each->glued && price_before(each) <= price_before(block->site))
             block->site = each;
-    const struct tmk_loop *loop = block->nest ? find_induction(block).loop : NULL;
+    const struct tmk_loop *loop = block->nest ? find_induction(block).loop : nullptr;
     block->body.cost =
         loop ? loop->crossings : block->body.frequency * price_in(block->nest, block->site->live);
 }
 
 static struct tmk_nest *nest_of(const struct tmk_edge *edge)
 {
-    return edge->to && edge->to->nest == edge->from->nest ? edge->from->nest : NULL;
+    return edge->to && edge->to->nest == edge->from->nest ? edge->from->nest : nullptr;
 }
 
 static void price_exit(struct tmk_edge *edge)

@@ -7,7 +7,7 @@
 struct tmk_encoding *tmk_probe_write(struct tmk_listing *listing, FILE *out)
 {
     struct tmk_symbols seen = {.pool = &listing->pool}; /* `number` is a statement's index + 1 */
-    struct tmk_encoding *first = NULL, **last = &first;
+    struct tmk_encoding *first = nullptr, **last = &first;
     fprintf(out, ".text\n.ascii \"%s\"\n", TMK_PROBE_MARK);
     for (size_t i = 0; i < listing->count; i++) {
         struct tmk_statement *statement = &listing->statements[i];

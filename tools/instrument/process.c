@@ -21,7 +21,7 @@ int tmk_run_program(char *const command[], int input, int output, int errors)
         if (streams[stream] != TMK_INHERIT)
             posix_spawn_file_actions_adddup2(&actions, streams[stream], stream);
     pid_t child;
-    int error = posix_spawnp(&child, command[0], &actions, NULL, command, environ);
+    int error = posix_spawnp(&child, command[0], &actions, nullptr, command, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error) {
         dprintf(errors == TMK_INHERIT ? STDERR_FILENO : errors,
@@ -60,11 +60,11 @@ static char *usable(const char *path)
 {
     struct stat program, self;
     if (access(path, X_OK) != 0 || stat(path, &program) != 0 || !S_ISREG(program.st_mode))
-        return NULL;
+        return nullptr;
     if (stat("/proc/self/exe", &self) == 0 && self.st_dev == program.st_dev &&
         self.st_ino == program.st_ino)
-        return NULL;
-    return realpath(path, NULL);
+        return nullptr;
+    return realpath(path, nullptr);
 }
 
 char *tmk_find_program(const char *name)

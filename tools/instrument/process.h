@@ -2,7 +2,6 @@
 #ifndef TMK_INSTRUMENT_PROCESS_H
 #define TMK_INSTRUMENT_PROCESS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* What the launcher tells the stand-in assembler, through the compiler. */
@@ -24,7 +23,7 @@ int tmk_become(char *const command[]);
  * fails. */
 bool tmk_program_output(char *const command[], char *text, size_t size);
 
-/* The real path of the first program of that name in PATH which is not this one, or NULL. The
+/* The real path of the first program of that name in PATH which is not this one, or null. The
  * caller frees it. */
 char *tmk_find_program(const char *name);
 

@@ -78,7 +78,7 @@ static void write_entry_mark(struct rewriter *rewriter)
     const struct tmk_basic_block *entry = graph->blocks;
     const struct tmk_statement *next = graph->after_prologue < entry->end
                                            ? graph->after_prologue->first
-                                       : entry->ends_fragment ? NULL
+                                       : entry->ends_fragment ? nullptr
                                                               : entry[1].start;
     if (next)
         tmk_say(before(rewriter, next), "nopl %d(%%rax,%%rax)", TMK_ENTRY_MARK);
@@ -198,8 +198,8 @@ static void write_detour(struct rewriter *rewriter, const struct tmk_basic_block
 static void write_detours(struct rewriter *rewriter, const struct tmk_basic_block *first,
                           const struct tmk_basic_block *last)
 {
-    struct tmk_writer *writer = NULL;
-    const struct tmk_frame *frame = NULL;
+    struct tmk_writer *writer = nullptr;
+    const struct tmk_frame *frame = nullptr;
     for (const struct tmk_basic_block *block = first; block <= last; block++) {
         if (!takes_detour(&block->exits[TMK_TAKEN]))
             continue;
@@ -281,7 +281,7 @@ static void write_fragment(struct rewriter *rewriter, const struct tmk_basic_blo
 
 static void write_function(struct rewriter *rewriter, struct tmk_graph *graph)
 {
-    struct tmk_pool scratch = {0};
+    struct tmk_pool scratch = {};
     tmk_find_liveness(graph);
     tmk_find_loops(&scratch, graph);
     tmk_place_counting(&scratch, graph);

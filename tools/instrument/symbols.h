@@ -4,7 +4,6 @@
 
 #include "tools/instrument/memory.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct tmk_symbol {

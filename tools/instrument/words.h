@@ -2,7 +2,6 @@
 #ifndef TMK_INSTRUMENT_WORDS_H
 #define TMK_INSTRUMENT_WORDS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* The length of the name or number that starts `text`. */

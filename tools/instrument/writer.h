@@ -14,7 +14,7 @@ enum { TMK_RED_ZONE = 128, TMK_MOST_BORROWED = 3 };
 struct tmk_writer {
     FILE *out;
     const struct tmk_frame *frame;
-    const char *syntax; /* of the surrounding text; NULL for AT&T's */
+    const char *syntax; /* of the surrounding text; null for AT&T's */
     bool red_zone_is_free;
     bool in_passage; /* between tmk_say and tmk_yield */
     int depth;       /* how far the stack pointer is below the program's */
@@ -23,8 +23,7 @@ struct tmk_writer {
 };
 
 /* One line, in AT&T's syntax. */
-void tmk_say(struct tmk_writer *writer, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] void tmk_say(struct tmk_writer *writer, const char *format, ...);
 
 /* Ends a passage of such lines, before text of the program. */
 void tmk_yield(struct tmk_writer *writer);

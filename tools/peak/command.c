@@ -37,9 +37,10 @@ struct results {
 
 static void read_options(int argc, char **argv, const char **output, double *seconds)
 {
-    static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'}, {"seconds", required_argument, NULL, 's'}, {0}};
-    for (int option; (option = getopt_long(argc, argv, "o:s:", known, NULL)) != -1;) {
+    static const struct option known[] = {{"output", required_argument, nullptr, 'o'},
+                                          {"seconds", required_argument, nullptr, 's'},
+                                          {0}};
+    for (int option; (option = getopt_long(argc, argv, "o:s:", known, nullptr)) != -1;) {
         if (option == 'o')
             *output = optarg;
         else if (option != 's')
@@ -91,7 +92,7 @@ static struct tmk_ceilings as_ceilings(const struct results *results)
     snprintf(ceilings.instructions, sizeof ceilings.instructions, "%s",
              results->all[TMK_CEILING_FLOPS_DP].kernel);
     gethostname(ceilings.node, sizeof ceilings.node - 1);
-    strftime(ceilings.date, sizeof ceilings.date, "%FT%TZ", gmtime(&(time_t){time(NULL)}));
+    strftime(ceilings.date, sizeof ceilings.date, "%FT%TZ", gmtime(&(time_t){time(nullptr)}));
     for (int i = 0; i < TMK_CEILING_COUNT; i++) {
         ceilings.all_cores[i] = results->all[i].sample.rate;
         ceilings.one_core[i] = results->one[i].sample.rate;
@@ -143,14 +144,14 @@ static bool holds_better(const char *path, const struct tmk_ceilings *fresh)
 
 static int run(int argc, char **argv)
 {
-    const char *output = NULL;
+    const char *output = nullptr;
     double seconds = 8;
     read_options(argc, argv, &output, &seconds);
     char *path = output ? strdup(output) : tmk_ceilings_default_path(tmk_cpu_text());
     if (!path)
         errx(TMK_EXIT_TROUBLE, "there is no home folder to keep the ceilings in; use --output");
 
-    struct results results = {0};
+    struct results results = {};
     measure(seconds, &results);
     struct tmk_ceilings ceilings = as_ceilings(&results);
     print(&results, &ceilings);

@@ -20,7 +20,7 @@ static volatile float one =
 #define GATHER(type, n) sum = MULADD(type, x##n, SPLAT(type, 1), sum);
 
 #define FLOP_KERNEL(function, type, element)                                                       \
-    static TARGET double function(size_t steps, double growth)                                     \
+    TARGET static double function(size_t steps, double growth)                                     \
     {                                                                                              \
         type rate = SPLAT(type, (element)growth), sum = SPLAT(type, 0);                            \
         EACH_CHAIN(DECLARE, type)                                                                  \
@@ -28,7 +28,7 @@ static volatile float one =
             EACH_CHAIN(STEP, type)                                                                 \
         }                                                                                          \
         EACH_CHAIN(GATHER, type)                                                                   \
-        _Alignas(64) element lanes[256 / sizeof(element)];                                         \
+        alignas(64) element lanes[256 / sizeof(element)];                                          \
         *(type *)lanes = sum;                                                                      \
         double total = 0;                                                                          \
         for (size_t lane = 0; lane < BYTES / sizeof(element); lane++)                              \
@@ -40,12 +40,12 @@ static volatile float one =
 #define TOUCH(address) (void)*(volatile const DOUBLES *)(address)
 
 #define SWEEP_KERNEL(function, statement)                                                          \
-    static TARGET void function(double *a, const double *b, const double *c, double s,             \
-                                size_t length, size_t passes)                                      \
+    TARGET static void function(double *a, [[maybe_unused]] const double *b,                       \
+                                [[maybe_unused]] const double *c, double s, size_t length,         \
+                                size_t passes)                                                     \
     {                                                                                              \
         const size_t lanes = BYTES / sizeof(double);                                               \
-        DOUBLES scale = SPLAT(DOUBLES, s);                                                         \
-        (void)scale;                                                                               \
+        [[maybe_unused]] DOUBLES scale = SPLAT(DOUBLES, s);                                        \
         for (const double *end = a + length; passes; passes--) {                                   \
             do {                                                                                   \
                 _Pragma("GCC unroll 8") for (int copy = 0; copy < 8; copy++)                       \
@@ -59,10 +59,10 @@ static volatile float one =
         }                                                                                          \
     }
 
-#define SPLAT(type, x) ((type){0} + (x))
+#define SPLAT(type, x) ((type){} + (x))
 
-typedef double portable_doubles_t __attribute__((vector_size(16)));
-typedef float portable_singles_t __attribute__((vector_size(16)));
+typedef double portable_doubles_t [[gnu::vector_size(16)]];
+typedef float portable_singles_t [[gnu::vector_size(16)]];
 
 #define SET portable
 #define NAME "portable C"
@@ -91,7 +91,7 @@ typedef float portable_singles_t __attribute__((vector_size(16)));
 
 #define SET avx
 #define NAME "AVX"
-#define TARGET __attribute__((target("avx")))
+#define TARGET [[gnu::target("avx")]]
 #define DOUBLES __m256d
 #define SINGLES __m256
 #define BYTES 32
@@ -103,32 +103,32 @@ typedef float portable_singles_t __attribute__((vector_size(16)));
 
 #define SET avx_fma
 #define NAME "AVX FMA"
-#define TARGET __attribute__((target("avx,fma")))
+#define TARGET [[gnu::target("avx,fma")]]
 #define DOUBLES __m256d
 #define SINGLES __m256
 #define BYTES 32
 #define CHAINS 12
 #define MULADD(type, a, b, c)                                                                      \
-    _Generic(a, __m256d : _mm256_fmadd_pd, __m256 : _mm256_fmadd_ps)(a, b, c)
+    _Generic(a, __m256d: _mm256_fmadd_pd, __m256: _mm256_fmadd_ps)(a, b, c)
 #define STREAM _mm256_stream_pd
 #include "tools/peak/kernels_template.h"
 
 #define SET avx512
 #define NAME "AVX-512 FMA"
-#define TARGET __attribute__((target("avx512f")))
+#define TARGET [[gnu::target("avx512f")]]
 #define DOUBLES __m512d
 #define SINGLES __m512
 #define BYTES 64
 #define CHAINS 24
 #define MULADD(type, a, b, c)                                                                      \
-    _Generic(a, __m512d : _mm512_fmadd_pd, __m512 : _mm512_fmadd_ps)(a, b, c)
+    _Generic(a, __m512d: _mm512_fmadd_pd, __m512: _mm512_fmadd_ps)(a, b, c)
 #define STREAM _mm512_stream_pd
 #include "tools/peak/kernels_template.h"
 
 const struct tmk_instruction_set *const *tmk_instruction_sets(void)
 {
     static const struct tmk_instruction_set *const sets[] = {&avx512, &avx_fma,  &avx,
-                                                             &sse2,   &portable, NULL};
+                                                             &sse2,   &portable, nullptr};
     return sets + (!__builtin_cpu_supports("avx")       ? 3
                    : !__builtin_cpu_supports("fma")     ? 2
                    : !__builtin_cpu_supports("avx512f") ? 1
@@ -155,10 +155,10 @@ const struct tmk_instruction_set *const *tmk_instruction_sets(void)
 #define HAS_SVE_KERNELS
 
 #undef SPLAT
-#define SPLAT(type, x) _Generic((type *)0, svfloat64_t * : svdup_n_f64(x), default : svdup_n_f32(x))
+#define SPLAT(type, x) _Generic((type *)0, svfloat64_t *: svdup_n_f64(x), default: svdup_n_f32(x))
 #define SET sve
 #define NAME "SVE FMA"
-#define TARGET __attribute__((target("+sve")))
+#define TARGET [[gnu::target("+sve")]]
 #define DOUBLES svfloat64_t
 #define SINGLES svfloat32_t
 #define BYTES svcntb()
@@ -171,12 +171,12 @@ const struct tmk_instruction_set *const *tmk_instruction_sets(void)
 const struct tmk_instruction_set *const *tmk_instruction_sets(void)
 {
 #ifdef HAS_SVE_KERNELS
-    static const struct tmk_instruction_set *const with_sve[] = {&sve, &neon, &portable, NULL};
+    static const struct tmk_instruction_set *const with_sve[] = {&sve, &neon, &portable, nullptr};
     /* Eight vectors must divide a block; the architecture once allowed lengths such as 384 bits. */
     if ((getauxval(AT_HWCAP) & HWCAP_SVE) && TMK_PEAK_BLOCK % (8 * sve_bytes()) == 0)
         return with_sve;
 #endif
-    static const struct tmk_instruction_set *const sets[] = {&neon, &portable, NULL};
+    static const struct tmk_instruction_set *const sets[] = {&neon, &portable, nullptr};
     return sets;
 }
 
@@ -184,7 +184,7 @@ const struct tmk_instruction_set *const *tmk_instruction_sets(void)
 
 const struct tmk_instruction_set *const *tmk_instruction_sets(void)
 {
-    static const struct tmk_instruction_set *const sets[] = {&portable, NULL};
+    static const struct tmk_instruction_set *const sets[] = {&portable, nullptr};
     return sets;
 }
 

@@ -2,7 +2,6 @@
 #ifndef TMK_PEAK_KERNELS_H
 #define TMK_PEAK_KERNELS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Arrays start on a multiple of this many bytes, and are a multiple of it long. */
@@ -32,7 +31,7 @@ struct tmk_instruction_set {
     tmk_sweep_kernel *sweeps[TMK_SWEEPS];
 };
 
-/* Those that this CPU and kernel can run, widest first, and then NULL. The last is portable C. */
+/* Those that this CPU and kernel can run, widest first, and then null. The last is portable C. */
 const struct tmk_instruction_set *const *tmk_instruction_sets(void);
 
 #endif

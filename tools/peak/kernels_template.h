@@ -19,7 +19,7 @@
 #define STEP(type, n) x##n = MULADD(type, x##n, rate, x##n);
 #endif
 
-static TARGET size_t JOIN(SET, _bytes)(void) { return BYTES; }
+TARGET static size_t JOIN(SET, _bytes)(void) { return BYTES; }
 
 FLOP_KERNEL(JOIN(SET, _doubles), DOUBLES, double)
 FLOP_KERNEL(JOIN(SET, _singles), SINGLES, float)

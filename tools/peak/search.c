@@ -26,8 +26,8 @@ static size_t list_trials(const struct tmk_seats *seats, struct tmk_trial trials
     size_t count = 0;
     /* The runner-up wins where the widest vectors have half the units or a slower clock. */
     for (int i = 0; i < 2 && sets[i]; i++) {
-        trials[count++] = (struct tmk_trial){TMK_CEILING_FLOPS_DP, sets[i], NULL, 0};
-        trials[count++] = (struct tmk_trial){TMK_CEILING_FLOPS_SP, sets[i], NULL, 0};
+        trials[count++] = (struct tmk_trial){TMK_CEILING_FLOPS_DP, sets[i], nullptr, 0};
+        trials[count++] = (struct tmk_trial){TMK_CEILING_FLOPS_SP, sets[i], nullptr, 0};
     }
     for (int level = TMK_CEILING_L1; level <= TMK_CEILING_MEMORY; level++)
         for (int i = 0; i < PATTERNS && all_can_measure(seats, level); i++)

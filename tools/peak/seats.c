@@ -8,7 +8,7 @@
 
 enum { CACHE_LEVELS = 3, TIMES_THE_CACHES = 12, AT_LEAST_TIMES_THE_CACHES = 4 };
 /* For all seats together, since a system cache may be hidden from hwloc. */
-#define LEAST_MEMORY ((size_t)256 << 20)
+constexpr size_t LEAST_MEMORY = (size_t)256 << 20;
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
@@ -48,7 +48,7 @@ struct tmk_seats tmk_seats_choose(hwloc_topology_t topology, hwloc_const_cpuset_
 {
     struct tmk_seats seats = {
         .items = calloc(hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU), sizeof *seats.items)};
-    hwloc_obj_t cpu = NULL, last_core = NULL, last_socket = NULL;
+    hwloc_obj_t cpu = nullptr, last_core = nullptr, last_socket = nullptr;
     while (seats.items && seats.count < most &&
            (cpu = hwloc_get_next_obj_inside_cpuset_by_type(topology, allowed, HWLOC_OBJ_PU, cpu))) {
         hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, cpu);

@@ -13,7 +13,7 @@ struct tmk_seat {
 };
 
 struct tmk_seats {
-    struct tmk_seat *items; /* from malloc; NULL when memory ran out */
+    struct tmk_seat *items; /* from malloc; null when memory ran out */
     int count, sockets;
 };
 

@@ -17,7 +17,7 @@ enum { WARM_UP_NS = 3000000, SAMPLE_NS = 6000000 };
 enum { STEPS = 10000, CACHED_ELEMENTS = 1 << 17, SLICE_ELEMENTS = 1 << 16 };
 enum { BLOCK_ELEMENTS = TMK_PEAK_BLOCK / sizeof(double), HUGE_PAGE = 2 << 20, STACK = 256 << 10 };
 
-#define GROWTH 1e-12 /* keeps every value ordinary: no zero, overflow or subnormal */
+constexpr double GROWTH = 1e-12; /* keeps every value ordinary: no zero, overflow or subnormal */
 
 struct member {
     struct tmk_team *team;
@@ -33,7 +33,7 @@ struct member {
 struct tmk_team {
     hwloc_topology_t topology;
     pthread_barrier_t barrier;
-    const struct tmk_trial *trial; /* NULL tells the threads to end */
+    const struct tmk_trial *trial; /* null tells the threads to end */
     atomic_int arrived;
     _Atomic uint64_t start_ns;
     int count;
@@ -139,7 +139,7 @@ static void *serve(void *argument)
         pthread_barrier_wait(&team->barrier);
     }
     free(member->data);
-    return NULL;
+    return nullptr;
 }
 
 struct tmk_team *tmk_team_start(hwloc_topology_t topology, const struct tmk_seats *seats)
@@ -149,7 +149,7 @@ struct tmk_team *tmk_team_start(hwloc_topology_t topology, const struct tmk_seat
         err(TMK_EXIT_TROUBLE, "cannot start the threads");
     team->topology = topology;
     team->count = seats->count;
-    pthread_barrier_init(&team->barrier, NULL, seats->count + 1);
+    pthread_barrier_init(&team->barrier, nullptr, seats->count + 1);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK);
@@ -187,10 +187,10 @@ struct tmk_sample tmk_team_run(struct tmk_team *team, const struct tmk_trial *tr
 
 void tmk_team_stop(struct tmk_team *team)
 {
-    team->trial = NULL;
+    team->trial = nullptr;
     pthread_barrier_wait(&team->barrier);
     for (int i = 0; i < team->count; i++)
-        pthread_join(team->members[i].thread, NULL);
+        pthread_join(team->members[i].thread, nullptr);
     pthread_barrier_destroy(&team->barrier);
     free(team);
 }

@@ -16,7 +16,7 @@ struct tmk_pattern {
 struct tmk_trial {
     enum tmk_ceiling ceiling;
     const struct tmk_instruction_set *set;
-    const struct tmk_pattern *pattern; /* NULL for arithmetic */
+    const struct tmk_pattern *pattern; /* null for arithmetic */
     unsigned round;                    /* varies the size and the place of a cache's data */
 };
 

@@ -71,12 +71,12 @@ int tmk_channel_listen(const char *receipt)
 
 void tmk_channel_receive(int listener, tmk_message_fn *handle, void *context)
 {
-    int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    int connection = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
     if (connection < 0)
         return;
     limit_waits(connection, NOTICE_SECONDS);
     struct tmk_message message;
-    void *bytes = NULL;
+    void *bytes = nullptr;
     if (tmk_peer_is_own_user(connection) && transfer(connection, &message, sizeof message, false) &&
         message.size < SIZE_MAX && (bytes = malloc(message.size + 1)) &&
         transfer(connection, bytes, message.size, false)) {

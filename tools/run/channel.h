@@ -4,7 +4,6 @@
 #define TMK_RUN_CHANNEL_H
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Holds the path of the receipt, a file that an MPI job creates when it runs on other nodes and

@@ -13,12 +13,12 @@ enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, KILLED = 128 };
 
 int tmk_exec_failure_status(int error) { return error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE; }
 
-static _Noreturn void become_program(int line, char **argv, const sigset_t *mask)
+[[noreturn]] static void become_program(int line, char **argv, const sigset_t *mask)
 {
     char go;
     if (read(line, &go, 1) != 1)
         _exit(CANNOT_EXECUTE);
-    sigprocmask(SIG_SETMASK, mask, NULL);
+    sigprocmask(SIG_SETMASK, mask, nullptr);
     execvp(argv[0], argv);
     int error = errno;
     send(line, &error, sizeof error, MSG_NOSIGNAL);
@@ -41,7 +41,7 @@ bool tmk_child_fork(struct tmk_child *child, char **argv, void (*prepare)(void *
     if (child->pid == 0) {
         close(ends[0]);
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
-        sigaction(SIGCHLD, &on_child, NULL);
+        sigaction(SIGCHLD, &on_child, nullptr);
         prepare(context);
         become_program(ends[1], argv, &mask);
     }
@@ -120,7 +120,7 @@ int tmk_child_mirror_end(const struct tmk_child *child)
     sigaddset(&only, fatal);
     prctl(PR_SET_DUMPABLE, 0); /* the program's core file must stay */
     signal(fatal, SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_UNBLOCK, &only, nullptr);
     raise(fatal);
     return KILLED + fatal;
 }

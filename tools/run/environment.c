@@ -21,7 +21,7 @@ bool tmk_find_libraries(char folder[PATH_MAX])
 {
     static const char *const places[] = {"../.libs", TMK_LIBDIR_FROM_BINDIR};
     char here[PATH_MAX], candidate[PATH_MAX], library[PATH_MAX];
-    char *name = realpath("/proc/self/exe", here) ? strrchr(here, '/') : NULL;
+    char *name = realpath("/proc/self/exe", here) ? strrchr(here, '/') : nullptr;
     if (name)
         *name = '\0';
     for (size_t i = 0; name && i < sizeof places / sizeof *places; i++)
@@ -86,7 +86,7 @@ static void export_through_open_mpi(char *const *argv)
     for (; *argv; argv++)
         if (strstr(*argv, "-tune"))
             return;
-    char *names = NULL;
+    char *names = nullptr;
     size_t size;
     FILE *list = open_memstream(&names, &size);
     if (!list)

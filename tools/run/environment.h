@@ -3,7 +3,6 @@
 #define TMK_RUN_ENVIRONMENT_H
 
 #include <limits.h>
-#include <stdbool.h>
 
 /* The folder of the libraries that belong to this command: in the build tree, in a prefix that may
  * have been moved, or where configure said. */

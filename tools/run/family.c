@@ -19,7 +19,7 @@ struct tmk_family {
     struct notice {
         struct notice *next;
         const char *text;
-    } * notices, **notices_end;
+    } *notices, **notices_end;
 
     long aside_for; /* processes that count for themselves now */
     bool has_stepped_aside;
@@ -44,7 +44,7 @@ static bool open_counters(struct tmk_family *family, struct counters *counters, 
 {
     struct tmk_target target = {.kind = TMK_TARGET_FAMILY, .id = root};
     counters->plan = tmk_plan_new(events, TMK_PLAN_TOTALS, keep_notice, family);
-    counters->meter = counters->plan ? tmk_meter_open(counters->plan, target) : NULL;
+    counters->meter = counters->plan ? tmk_meter_open(counters->plan, target) : nullptr;
     return counters->meter;
 }
 
@@ -67,7 +67,7 @@ struct tmk_family *tmk_family_open(const char *events, pid_t root)
 {
     struct tmk_family *family = calloc(1, sizeof *family);
     if (!family)
-        return NULL;
+        return nullptr;
     family->notices_end = &family->notices;
     bool is_open = open_counters(family, &family->asked, events, root);
     size_t count = is_open ? tmk_plan_metric_count(family->asked.plan) : 0;
@@ -81,7 +81,7 @@ struct tmk_family *tmk_family_open(const char *events, pid_t root)
     if (is_open)
         return family;
     tmk_family_close(family);
-    return NULL;
+    return nullptr;
 }
 
 void tmk_family_close(struct tmk_family *family)
@@ -122,7 +122,7 @@ static void add_value(struct tmk_value *sum, struct tmk_value more)
     sum->observed += more.observed;
     sum->possible += more.possible;
     sum->marks |= more.marks;
-    sum->reason = NULL;
+    sum->reason = nullptr;
 }
 
 void tmk_family_step_back(struct tmk_family *family, const struct tmk_profile *process,
@@ -170,9 +170,9 @@ struct tmk_profile *tmk_family_profile(struct tmk_family *family, uint64_t ns)
     const struct tmk_plan *plan = family->asked.plan;
     size_t count = tmk_plan_metric_count(plan);
     struct tmk_value *values = tmk_pool_take(&family->pool, (count + 1) * sizeof *values);
-    struct tmk_profile *profile = values ? tmk_profile_for_plan(plan) : NULL;
+    struct tmk_profile *profile = values ? tmk_profile_for_plan(plan) : nullptr;
     if (!profile)
-        return NULL;
+        return nullptr;
     if (family->aside_for > 0)
         resume(family);
     struct tmk_meter *meter = family->asked.meter;

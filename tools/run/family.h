@@ -11,7 +11,7 @@
 
 struct tmk_family;
 
-/* Counts from the process's next exec. NULL when memory runs out. */
+/* Counts from the process's next exec. Null when memory runs out. */
 struct tmk_family *tmk_family_open(const char *events, pid_t root);
 void tmk_family_close(struct tmk_family *family);
 
@@ -20,7 +20,7 @@ void tmk_family_step_aside(struct tmk_family *family);
 void tmk_family_step_back(struct tmk_family *family, const struct tmk_profile *process,
                           uint64_t cpu_ns);
 
-/* An open rank with the whole-run row of a run that took `ns`; NULL when memory runs out. */
+/* An open rank with the whole-run row of a run that took `ns`; null when memory runs out. */
 struct tmk_profile *tmk_family_profile(struct tmk_family *family, uint64_t ns);
 
 #endif

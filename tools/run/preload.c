@@ -20,10 +20,9 @@ static uint64_t began_ns, began_cpu_ns;
 static bool is_rank;
 
 /* Whether the program itself, which comes first, names libtallymark among its libraries. */
-static int find_need(struct dl_phdr_info *object, size_t size, void *found)
+static int find_need(struct dl_phdr_info *object, size_t, void *found)
 {
-    (void)size;
-    const ElfW(Dyn) *dynamic = NULL, *entry;
+    const ElfW(Dyn) *dynamic = nullptr, *entry;
     for (size_t i = 0; i < object->dlpi_phnum; i++)
         if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
             dynamic = (const ElfW(Dyn) *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
@@ -68,7 +67,7 @@ static void starting(void)
 {
     const char *given = getenv(TMK_CHANNEL_VARIABLE);
     snprintf(receipt, sizeof receipt, "%s", given ? given : "");
-    tell(TMK_MESSAGE_COUNTING, "", NULL, 0);
+    tell(TMK_MESSAGE_COUNTING, "", nullptr, 0);
     began_ns = tmk_ns_on(CLOCK_MONOTONIC);
     began_cpu_ns = tmk_ns_on(CLOCK_PROCESS_CPUTIME_ID);
 }
@@ -76,7 +75,7 @@ static void starting(void)
 static void joined(void)
 {
     is_rank = true;
-    tell(TMK_MESSAGE_JOINED, tmk_host_output_path(), NULL, 0);
+    tell(TMK_MESSAGE_JOINED, tmk_host_output_path(), nullptr, 0);
 }
 
 static bool publish(struct tmk_profile *profile, const char *path)
@@ -113,7 +112,7 @@ static void yield_to_other_kokkos_tool(void)
         unsetenv("KOKKOS_TOOLS_LIBS");
 }
 
-__attribute__((constructor)) static void on_load(void)
+[[gnu::constructor]] static void on_load(void)
 {
     yield_to_other_kokkos_tool();
     /* What was counted from the start is wanted even if no marker is ever reached. */

@@ -24,9 +24,9 @@ static struct tmk_track *track_free_at(struct tmk_processes *processes, uint64_t
     struct tmk_track *tracks =
         reallocarray(processes->tracks, processes->track_count + 1, sizeof *tracks);
     if (!tracks)
-        return NULL;
+        return nullptr;
     processes->tracks = tracks;
-    tracks[processes->track_count] = (struct tmk_track){0};
+    tracks[processes->track_count] = (struct tmk_track){};
     return &tracks[processes->track_count++];
 }
 
@@ -67,6 +67,6 @@ bool tmk_processes_add_all(struct tmk_processes *processes, struct tmk_profile *
         }
     }
     free(processes->tracks);
-    *processes = (struct tmk_processes){0};
+    *processes = (struct tmk_processes){};
     return whole;
 }

@@ -32,7 +32,7 @@ bool tmk_results_begin(struct tmk_results *results, char **argv)
     *results = (struct tmk_results){
         .argv = argv,
         .events = getenv("TALLYMARK_EVENTS"),
-        .date = time(NULL),
+        .date = time(nullptr),
         .output = tmk_output_path(named, slash ? slash + 1 : argv[0], &is_ours)};
     if (!results->output) {
         perror("tallymark run");
@@ -106,7 +106,7 @@ static long silent_count(const struct tmk_results *results)
     return results->started - results->joined - results->reported;
 }
 
-/* What this run left in the checkpoints for a profile that it never saved, or NULL. */
+/* What this run left in the checkpoints for a profile that it never saved, or null. */
 static struct tmk_profile *recover(const struct tmk_results *results, const char *path)
 {
     char folder[PATH_MAX + sizeof TMK_CHECKPOINT_SUFFIX], error[TMK_ERROR_SIZE];
@@ -115,7 +115,7 @@ static struct tmk_profile *recover(const struct tmk_results *results, const char
     bool was_saved =
         strcmp(path, results->output) == 0 ? output_was_written(results) : stat(path, &saved) == 0;
     if (was_saved || stat(folder, &checkpoints) != 0 || checkpoints.st_mtime < results->date - 1)
-        return NULL;
+        return nullptr;
     return tmk_profile_open(folder, error);
 }
 
@@ -155,7 +155,7 @@ static struct tmk_profile *whole_run(struct tmk_results *results, uint64_t ns, i
 {
     struct tmk_profile *profile = tmk_family_profile(results->family, ns);
     if (!profile)
-        return NULL;
+        return nullptr;
     bool whole = tmk_processes_add_all(&results->processes, profile);
     tmk_describe_job(profile, results->argv, results->events, results->date);
     add_notes(results, profile, status);

@@ -41,7 +41,7 @@ struct launch {
 static void adopt_papi_events(void)
 {
     const char *wanted = getenv("PAPI_EVENTS");
-    char *events = wanted ? strdup(wanted) : NULL;
+    char *events = wanted ? strdup(wanted) : nullptr;
     static const char *const modes[] = {"=delta", "=instant"};
     for (size_t i = 0; events && i < sizeof modes / sizeof *modes; i++)
         for (char *mode; (mode = strstr(events, modes[i]));)
@@ -54,11 +54,11 @@ static void adopt_papi_events(void)
 /* Several -e add up, as they do for perf. */
 static bool read_options(int argc, char **argv)
 {
-    static const struct option options[] = {{"events", required_argument, NULL, 'e'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {NULL, 0, NULL, 0}};
+    static const struct option options[] = {{"events", required_argument, nullptr, 'e'},
+                                            {"output", required_argument, nullptr, 'o'},
+                                            {nullptr, 0, nullptr, 0}};
     bool has_events = false;
-    for (int option; (option = getopt_long(argc, argv, "+e:o:", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "+e:o:", options, nullptr)) != -1;) {
         if (option == 'o') {
             setenv("TALLYMARK_OUTPUT", optarg, true);
         } else if (option == 'e') {

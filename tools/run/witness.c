@@ -9,7 +9,7 @@
 /* A batch system signals its processes one after the other. */
 enum { PATIENCE_NS = 20 * 1000 * 1000 };
 
-static _Noreturn void answer_questions(int line)
+[[noreturn]] static void answer_questions(int line)
 {
     /* `killall tallymark` is meant for the launcher. */
     prctl(PR_SET_NAME, "signal-witness");
@@ -17,7 +17,7 @@ static _Noreturn void answer_questions(int line)
         sigset_t wanted;
         sigemptyset(&wanted);
         sigaddset(&wanted, signal);
-        bool saw = sigtimedwait(&wanted, NULL, &(struct timespec){.tv_nsec = PATIENCE_NS}) > 0;
+        bool saw = sigtimedwait(&wanted, nullptr, &(struct timespec){.tv_nsec = PATIENCE_NS}) > 0;
         send(line, &saw, sizeof saw, MSG_NOSIGNAL);
     }
     _exit(0);
@@ -54,6 +54,6 @@ void tmk_witness_dismiss(struct tmk_witness witness)
         close(witness.line);
     if (witness.pid > 0) {
         kill(witness.pid, SIGKILL);
-        waitpid(witness.pid, NULL, 0);
+        waitpid(witness.pid, nullptr, 0);
     }
 }

@@ -4,7 +4,6 @@
 #ifndef TMK_RUN_WITNESS_H
 #define TMK_RUN_WITNESS_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 struct tmk_witness {

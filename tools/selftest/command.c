@@ -56,7 +56,7 @@ static void try_flops(const char *metric, bool counts_doubles, bool counts_singl
 
 static void *map(size_t bytes)
 {
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         err(TMK_EXIT_TROUBLE, "cannot get %zu MiB of memory", bytes >> 20);
     return memory;
@@ -112,7 +112,7 @@ static void try_traffic(struct tmk_score *score)
     if (!allowed || !here || hwloc_topology_init(&topology) || hwloc_topology_load(topology) ||
         hwloc_get_cpubind(topology, allowed, HWLOC_CPUBIND_THREAD))
         err(TMK_EXIT_TROUBLE, "cannot learn the node's topology");
-    for (hwloc_obj_t socket = NULL;
+    for (hwloc_obj_t socket = nullptr;
          (socket = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PACKAGE, socket));) {
         hwloc_bitmap_and(here, allowed, socket->cpuset);
         struct tmk_seats seats = tmk_seats_choose(topology, here, 1, tmk_memory_room());
@@ -135,9 +135,8 @@ static void try_traffic(struct tmk_score *score)
 }
 
 /* A sanitizer's bookkeeping would fault pages of its own. */
-__attribute__((no_sanitize_address)) static void touch_pages(const void *unused)
+[[gnu::no_sanitize_address]] static void touch_pages(const void *)
 {
-    (void)unused;
     size_t size = (size_t)sysconf(_SC_PAGESIZE);
     volatile char *pages = map(PAGES * size);
     madvise((void *)pages, PAGES * size, MADV_NOHUGEPAGE);
@@ -150,7 +149,7 @@ static int run(int argc, char **argv)
 {
     if (argc > 1)
         errx(TMK_EXIT_TROUBLE, "'%s' is not an option; see tallymark selftest --help", argv[1]);
-    struct tmk_score score = {0};
+    struct tmk_score score = {};
     printf("%s\n\n", tmk_cpu_text());
     tmk_trial_print_heading();
     try_flops("flops", true, true, &score);
@@ -159,7 +158,7 @@ static int run(int argc, char **argv)
     try_traffic(&score);
     bool had_hardware = score.agreed + score.disagreed > 0;
     if (tmk_trial_is_possible("page_faults"))
-        tmk_trial_run(&(struct tmk_trial){"new pages", "page_faults", touch_pages, NULL, PAGES,
+        tmk_trial_run(&(struct tmk_trial){"new pages", "page_faults", touch_pages, nullptr, PAGES,
                                           PAGES, count_tolerance, false},
                       &score);
 

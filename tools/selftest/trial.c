@@ -26,7 +26,7 @@ static struct bench open_bench(const char *metric)
 {
     char events[64];
     snprintf(events, sizeof events, "%s:*", metric);
-    struct bench bench = {.plan = tmk_plan_new(events, TMK_PLAN_TOTALS, NULL, NULL)};
+    struct bench bench = {.plan = tmk_plan_new(events, TMK_PLAN_TOTALS, nullptr, nullptr)};
     if (!bench.plan ||
         !(bench.meter = tmk_meter_open(bench.plan, (struct tmk_target){.kind = TMK_TARGET_SELF})))
         errx(TMK_EXIT_TROUBLE, "out of memory");
@@ -78,7 +78,7 @@ static struct tmk_figure measure(struct bench *bench, size_t metric, void (*run)
 static void rest(const void *ns)
 {
     struct timespec length = tmk_timespec_of(*(const uint64_t *)ns);
-    nanosleep(&length, NULL);
+    nanosleep(&length, nullptr);
 }
 
 /* The controllers see the whole node, so what they count in an equally long rest is taken off. */

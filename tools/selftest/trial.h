@@ -2,8 +2,6 @@
 #ifndef TMK_SELFTEST_TRIAL_H
 #define TMK_SELFTEST_TRIAL_H
 
-#include <stdbool.h>
-
 struct tmk_trial {
     const char *kernel, *metric;
     void (*run)(const void *context);

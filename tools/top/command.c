@@ -55,7 +55,7 @@ static void tell_new_gaps(struct session *session)
     size_t known = session->told.count;
     tmk_top_find_gaps(&session->top, &session->told);
     for (; known < session->told.count; known++) {
-        struct tmk_buffer line = {0};
+        struct tmk_buffer line = {};
         tmk_top_put_gap(&line, &session->told.gaps[known]);
         tmk_complain(session->program, "%.*s", (int)line.size, line.bytes);
         free(line.bytes);
@@ -64,7 +64,7 @@ static void tell_new_gaps(struct session *session)
 
 static bool show(struct session *session)
 {
-    struct tmk_buffer out = {0}, table = {0};
+    struct tmk_buffer out = {}, table = {};
     if (session->live) {
         if (session->samples)
             tmk_top_put_table(&table, &session->top, tmk_terminal_width());
@@ -81,7 +81,7 @@ static bool show(struct session *session)
             tmk_top_put_csv_header(&out, &session->top);
         (session->format == CSV ? tmk_top_put_csv : tmk_top_put_json)(&out, &session->top);
     }
-    return tmk_deliver(session->program, &out, NULL) && fflush(stdout) == 0;
+    return tmk_deliver(session->program, &out, nullptr) && fflush(stdout) == 0;
 }
 
 /* False if the user stops the command. */
@@ -101,7 +101,7 @@ static bool wait_until(struct session *session, uint64_t deadline)
         struct pollfd sources[] = {{session->signals, POLLIN, 0},
                                    {session->terminal.reads_keys ? STDIN_FILENO : -1, POLLIN, 0}};
         struct timespec wait = tmk_timespec_of(deadline - now);
-        if (ppoll(sources, 2, &wait, NULL) <= 0)
+        if (ppoll(sources, 2, &wait, nullptr) <= 0)
             continue;
         if ((sources[0].revents && !take_signal(session)) ||
             (sources[1].revents && !tmk_terminal_take_keys(&session->terminal)) ||
@@ -118,10 +118,11 @@ static int open_signals(void)
     sigemptyset(&signals);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         struct sigaction action;
-        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) /* nohup */
+        if (sigaction(numbers[i], nullptr, &action) == 0 &&
+            action.sa_handler != SIG_IGN) /* nohup */
             sigaddset(&signals, numbers[i]);
     }
-    sigprocmask(SIG_BLOCK, &signals, NULL);
+    sigprocmask(SIG_BLOCK, &signals, nullptr);
     return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
@@ -163,14 +164,14 @@ static int measure(struct session *session)
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {{"format", required_argument, NULL, 'f'},
-                                            {"interval", required_argument, NULL, 'i'},
-                                            {"count", required_argument, NULL, 'n'},
+    static const struct option options[] = {{"format", required_argument, nullptr, 'f'},
+                                            {"interval", required_argument, nullptr, 'i'},
+                                            {"count", required_argument, nullptr, 'n'},
                                             {0}};
     bool is_terminal = isatty(STDOUT_FILENO);
     struct session session = {
         .program = argv[0], .format = is_terminal ? TABLE : CSV, .interval = 1, .count = INFINITY};
-    for (int option; (option = getopt_long(argc, argv, "f:i:n:", options, NULL)) != -1;)
+    for (int option; (option = getopt_long(argc, argv, "f:i:n:", options, nullptr)) != -1;)
         if (!take_option(&session, option))
             return TMK_EXIT_TROUBLE;
     if (optind < argc && !take_option(&session, '?'))

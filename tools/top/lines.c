@@ -9,7 +9,7 @@
 
 void tmk_top_put_cpus(struct tmk_buffer *out, const struct tmk_top_row *row)
 {
-    char *list = NULL;
+    char *list = nullptr;
     if (hwloc_bitmap_list_asprintf(&list, row->cpus) < 0)
         out->failed = true;
     else
@@ -32,7 +32,7 @@ void tmk_top_put_csv_header(struct tmk_buffer *out, const struct tmk_top *top)
 {
     tmk_put(out, "time,interval,scope,socket,core,cpus");
     for (int column = 0; column < TMK_TOP_COLUMNS; column++)
-        if (tmk_top_shows(top, NULL, column))
+        if (tmk_top_shows(top, nullptr, column))
             tmk_put_format(out, ",%s,%s_marks", tmk_top_headings[column].key,
                            tmk_top_headings[column].key);
     tmk_put_char(out, '\n');
@@ -51,7 +51,7 @@ void tmk_top_put_csv(struct tmk_buffer *out, const struct tmk_top *top)
         tmk_put_char(out, '"');
         for (int column = 0; column < TMK_TOP_COLUMNS; column++) {
             const struct tmk_figure *figure = &row->figures[column];
-            if (!tmk_top_shows(top, NULL, column))
+            if (!tmk_top_shows(top, nullptr, column))
                 continue;
             bool known = tmk_top_shows(top, row, column) && !figure->reason;
             tmk_put_char(out, ',');

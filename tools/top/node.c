@@ -38,7 +38,7 @@ enum amount {
 
 struct tmk_top_cpu {
     bool placed;
-    struct tmk_meter *meter;  /* NULL while it is offline */
+    struct tmk_meter *meter;  /* null while it is offline */
     double idle, idle_before; /* NaN where /proc/stat has no line */
     struct tmk_figure amounts[AMOUNTS];
 };
@@ -49,7 +49,7 @@ static struct tmk_figure exactly(double value) { return (struct tmk_figure){.val
 
 static bool can_count(const char *event)
 {
-    struct tmk_plan *plan = tmk_plan_new(event, TMK_PLAN_TOTALS, NULL, NULL);
+    struct tmk_plan *plan = tmk_plan_new(event, TMK_PLAN_TOTALS, nullptr, nullptr);
     bool counts = plan && !tmk_plan_metric(plan, 0)->reason;
     tmk_plan_free(plan);
     return counts;
@@ -60,7 +60,7 @@ static struct tmk_top_row *find_row(const struct tmk_top *top, bool of_core, hwl
     for (struct tmk_top_row *row = top->rows; row < top->rows + top->row_count; row++)
         if ((row->core >= 0) == of_core && hwloc_bitmap_intersects(row->cpus, cpus))
             return row;
-    return NULL;
+    return nullptr;
 }
 
 /* Rows keep their numbers, so a socket or core that appears later gets the next free one. */
@@ -73,14 +73,14 @@ static struct tmk_top_row *join_row(struct tmk_top *top, int socket, hwloc_bitma
             number += (top->rows[i].core >= 0) == (socket >= 0);
         row = reallocarray(top->rows, top->row_count + 1, sizeof *row);
         if (!row)
-            return NULL;
+            return nullptr;
         top->rows = row;
         row += top->row_count++;
         *row = (struct tmk_top_row){.socket = socket >= 0 ? socket : number,
                                     .core = socket >= 0 ? number : -1,
                                     .cpus = hwloc_bitmap_alloc()};
     }
-    return row->cpus && hwloc_bitmap_or(row->cpus, row->cpus, cpus) == 0 ? row : NULL;
+    return row->cpus && hwloc_bitmap_or(row->cpus, row->cpus, cpus) == 0 ? row : nullptr;
 }
 
 static int by_place(const void *a, const void *b)
@@ -110,7 +110,7 @@ static bool place_cpus(struct tmk_top *top)
     if (!topology)
         return false;
     bool placed = make_room(top, hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(topology)));
-    for (hwloc_obj_t cpu = NULL;
+    for (hwloc_obj_t cpu = nullptr;
          placed && (cpu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, cpu));) {
         hwloc_obj_t socket = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_PACKAGE, cpu);
         hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, cpu);
@@ -136,7 +136,7 @@ static bool adopt_cpus(struct tmk_top *top)
         struct tmk_target target = {TMK_TARGET_CPU, number, TMK_DOMAIN_USER | TMK_DOMAIN_KERNEL};
         cpu->placed = true;
         if (adopted && !cpu->meter)
-            adopted = (cpu->meter = tmk_meter_open(top->core_plan, target)) != NULL;
+            adopted = (cpu->meter = tmk_meter_open(top->core_plan, target)) != nullptr;
     }
     hwloc_bitmap_free(online);
     return adopted;
@@ -177,14 +177,14 @@ bool tmk_top_open(struct tmk_top *top)
     top->has_pmu = can_count("cycles");
     top->reference = can_count("ref-cycles")   ? "ref-cycles"
                      : can_count("msr/mperf/") ? "msr/mperf/"
-                                               : NULL;
+                                               : nullptr;
     snprintf(events, sizeof events, "flops:hardware,cycles,instructions,%s",
              top->reference ? top->reference : "");
     top->core_plan =
         tmk_plan_new(top->has_pmu ? events : "cpu-clock,page-faults,cs,migrations,cycles",
-                     TMK_PLAN_TOTALS, NULL, NULL);
+                     TMK_PLAN_TOTALS, nullptr, nullptr);
     top->socket_plan =
-        tmk_plan_new("bytes:uncore,energy_package,energy_dram", TMK_PLAN_TOTALS, NULL, NULL);
+        tmk_plan_new("bytes:uncore,energy_package,energy_dram", TMK_PLAN_TOTALS, nullptr, nullptr);
     if (!top->core_plan || !top->socket_plan || !adopt_cpus(top))
         return false;
     top->socket_meter =
@@ -195,19 +195,19 @@ bool tmk_top_open(struct tmk_top *top)
         read_meter(cpu->meter, false);
     read_meter(top->socket_meter, false);
     top->start_ns = tmk_monotonic_ns();
-    return top->socket_meter != NULL;
+    return top->socket_meter != nullptr;
 }
 
 static struct tmk_figure rate_of(const struct tmk_meter *meter, const char *name, double factor)
 {
-    return tmk_figure_ratio(tmk_meter_figure(meter, name, NULL),
-                            tmk_meter_figure(meter, "seconds", NULL), factor);
+    return tmk_figure_ratio(tmk_meter_figure(meter, name, nullptr),
+                            tmk_meter_figure(meter, "seconds", nullptr), factor);
 }
 
 /* An event that every CPU of this node counts. */
 static struct tmk_figure basic_figure(const struct tmk_top *top, const struct tmk_meter *meter)
 {
-    return tmk_meter_figure(meter, top->has_pmu ? "cycles" : "cpu-clock", NULL);
+    return tmk_meter_figure(meter, top->has_pmu ? "cycles" : "cpu-clock", nullptr);
 }
 
 /* The kernel ends a CPU's events when it goes offline, and does not revive them. */
@@ -221,7 +221,7 @@ static bool was_interrupted(const struct tmk_top *top, const struct tmk_meter *m
 static struct tmk_figure unhalted_time(const struct tmk_top *top, const struct tmk_top_cpu *cpu)
 {
     if (top->reference)
-        return tmk_figure_ratio(tmk_meter_figure(cpu->meter, top->reference, NULL), exactly(1e9),
+        return tmk_figure_ratio(tmk_meter_figure(cpu->meter, top->reference, nullptr), exactly(1e9),
                                 tmk_clock_ns_per_tick());
     struct tmk_figure busy = cpu->amounts[BUSY];
     if (cpu->idle != cpu->idle_before)
@@ -235,7 +235,7 @@ static void measure_cpu(const struct tmk_top *top, struct tmk_top_cpu *cpu)
     struct tmk_meter *meter = cpu->meter;
     if (!meter || was_interrupted(top, meter)) {
         tmk_meter_close(meter, false);
-        cpu->meter = NULL;
+        cpu->meter = nullptr;
         for (int i = 0; i < AMOUNTS; i++)
             amounts[i] = (struct tmk_figure){.reason = offline};
         return;
@@ -244,9 +244,9 @@ static void measure_cpu(const struct tmk_top *top, struct tmk_top_cpu *cpu)
     amounts[FAULT_RATE] = rate_of(meter, "page-faults", 1);
     amounts[SWITCH_RATE] = rate_of(meter, "cs", 1);
     amounts[MIGRATION_RATE] = rate_of(meter, "migrations", 1);
-    amounts[CYCLES] = tmk_meter_figure(meter, "cycles", NULL);
-    amounts[INSTRUCTIONS] = tmk_meter_figure(meter, "instructions", NULL);
-    amounts[ELAPSED] = tmk_meter_figure(meter, "seconds", NULL);
+    amounts[CYCLES] = tmk_meter_figure(meter, "cycles", nullptr);
+    amounts[INSTRUCTIONS] = tmk_meter_figure(meter, "instructions", nullptr);
+    amounts[ELAPSED] = tmk_meter_figure(meter, "seconds", nullptr);
     double idle = cpu->idle - cpu->idle_before, elapsed = amounts[ELAPSED].value;
     amounts[BUSY] = isnan(idle) ? (struct tmk_figure){.reason = "/proc/stat does not list the CPU"}
                                 : exactly(fmin(fmax(elapsed - idle, 0), elapsed));
@@ -258,7 +258,7 @@ static void measure_cpu(const struct tmk_top *top, struct tmk_top_cpu *cpu)
 static struct tmk_figure sum_of(const struct tmk_top *top, const struct tmk_top_row *row,
                                 enum amount amount)
 {
-    struct tmk_figure sum = {0};
+    struct tmk_figure sum = {};
     const char *reason = offline;
     bool any = false;
     for (int number = -1; (number = hwloc_bitmap_next(row->cpus, number)) >= 0;) {
@@ -347,8 +347,8 @@ const char *tmk_top_refusal(const struct tmk_top *top)
             reason = basic_figure(top, top->cpus[i].meter).reason;
     for (size_t i = 0; i < tmk_plan_metric_count(top->socket_plan); i++)
         if (!tmk_plan_metric(top->socket_plan, i)->reason)
-            return NULL;
-    const char *permission = reason ? tmk_perf_cpu_wide_obstacle() : NULL;
+            return nullptr;
+    const char *permission = reason ? tmk_perf_cpu_wide_obstacle() : nullptr;
     return permission ? permission : reason;
 }
 

@@ -50,7 +50,7 @@ bool tmk_top_open(struct tmk_top *top);
 bool tmk_top_sample(struct tmk_top *top);
 void tmk_top_close(struct tmk_top *top);
 
-/* After opening: why nothing at all can be counted, or NULL. */
+/* After opening: why nothing at all can be counted, or null. */
 const char *tmk_top_refusal(const struct tmk_top *top);
 
 bool tmk_top_shows(const struct tmk_top *top, const struct tmk_top_row *row, int column);

@@ -33,7 +33,7 @@ static void put_figure(struct tmk_buffer *out, const struct tmk_top_row *row, in
 static void put_core(struct tmk_buffer *out, const struct tmk_top *top,
                      const struct tmk_top_row *row, size_t cpus_width)
 {
-    struct tmk_buffer cell = {0};
+    struct tmk_buffer cell = {};
     if (row) {
         tmk_put_format(out, "%*d", CORE_WIDTH, row->core);
         tmk_top_put_cpus(&cell, row);
@@ -43,9 +43,9 @@ static void put_core(struct tmk_buffer *out, const struct tmk_top *top,
     }
     put_aligned(out, &cell, cpus_width);
     for (int column = 0; column < TMK_TOP_BANDWIDTH; column++) {
-        if (!tmk_top_shows(top, NULL, column))
+        if (!tmk_top_shows(top, nullptr, column))
             continue;
-        cell = (struct tmk_buffer){0};
+        cell = (struct tmk_buffer){};
         if (row)
             put_figure(&cell, row, column);
         else
@@ -60,16 +60,16 @@ static void put_cores(struct tmk_buffer *out, const struct tmk_top *top,
     enum { SHORT_LIST = 8 };
     size_t cpus_width = strlen(" CPUs");
     for (size_t i = 0; i < count; i++) {
-        size_t length = 1 + (size_t)hwloc_bitmap_list_snprintf(NULL, 0, cores[i].cpus);
+        size_t length = 1 + (size_t)hwloc_bitmap_list_snprintf(nullptr, 0, cores[i].cpus);
         cpus_width = length > cpus_width ? length : cpus_width;
     }
     size_t start = out->size;
-    put_core(out, top, NULL, cpus_width);
+    put_core(out, top, nullptr, cpus_width);
     size_t block = out->size - start + GUTTER, across = (width + GUTTER) / block;
     size_t lines = across > 1 && count > SHORT_LIST ? (count + across - 1) / across : count;
     for (size_t first = lines; first < count; first += lines) {
         tmk_put_repeated(out, ' ', GUTTER);
-        put_core(out, top, NULL, cpus_width);
+        put_core(out, top, nullptr, cpus_width);
     }
     tmk_put_char(out, '\n');
     for (size_t line = 0; line < lines; line++) {
@@ -100,7 +100,7 @@ static void put_socket(struct tmk_prose *prose, const struct tmk_top *top,
 
 static void put_notes(struct tmk_prose *prose, const struct tmk_top *top)
 {
-    struct tmk_top_gaps gaps = {0};
+    struct tmk_top_gaps gaps = {};
     unsigned marks = 0;
     tmk_top_find_gaps(top, &gaps);
     for (const struct tmk_top_row *row = top->rows; row < top->rows + top->row_count; row++)

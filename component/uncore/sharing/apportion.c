@@ -92,7 +92,7 @@ static bool is_passive(const struct tmk_claimant *claimant)
 /* How many outer regions the parties have in common; TMK_LEVELS if all are in one place. */
 static unsigned common_depth(const struct epoch *epoch, bool with_passive)
 {
-    const struct tmk_claimant *first = NULL;
+    const struct tmk_claimant *first = nullptr;
     unsigned common = TMK_LEVELS;
     bool differ = false;
     EACH_CLAIMANT(claimant, epoch)

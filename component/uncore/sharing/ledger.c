@@ -27,7 +27,7 @@ static bool is_alive(const struct tmk_sharing *sharing, uint32_t seat)
 /* A process holds a second seat for as long as it needs the counters. */
 static unsigned user_seat(uint32_t seat) { return SEAT_MASK + seat; }
 
-static void nap(long ns) { nanosleep(&(struct timespec){0, ns}, NULL); }
+static void nap(long ns) { nanosleep(&(struct timespec){0, ns}, nullptr); }
 
 static bool lock_unless_read_since(struct tmk_sharing *sharing, uint64_t oldest, bool patient)
 {
@@ -153,7 +153,7 @@ void tmk_ledger_refresh(struct tmk_sharing *sharing, uint64_t oldest, bool patie
             close_epoch(sharing);
         tmk_ledger_unlock(sharing);
     }
-    pthread_setcancelstate(cancelling, NULL);
+    pthread_setcancelstate(cancelling, nullptr);
     errno = saved_errno;
 }
 
@@ -165,10 +165,10 @@ void tmk_ledger_align(struct tmk_sharing *sharing, uint64_t now)
         int saved_errno = errno, cancelling;
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
         if (tmk_ledger_lock(sharing, true)) {
-            sample(sharing, (uint64_t[TMK_MOST_SHARED_VALUES]){0});
+            sample(sharing, (uint64_t[TMK_MOST_SHARED_VALUES]){});
             tmk_ledger_unlock(sharing);
         }
-        pthread_setcancelstate(cancelling, NULL);
+        pthread_setcancelstate(cancelling, nullptr);
         errno = saved_errno;
     }
 }
@@ -189,7 +189,7 @@ struct tmk_account *tmk_ledger_open_account(struct tmk_sharing *sharing)
         return account;
     }
     atomic_fetch_or(&ledger->doubts, TMK_DOUBT_SHARED);
-    return NULL;
+    return nullptr;
 }
 
 static size_t ledger_offset(const struct tmk_sharing *sharing)
@@ -255,7 +255,7 @@ static bool sign_in(struct tmk_sharing *sharing)
     bool locked = tmk_ledger_lock(sharing, true), is_open = !TMK_GET(sharing->ledger->finished);
     if (locked) {
         if (sharing->spec.private_counters)
-            sample(sharing, (uint64_t[TMK_MOST_SHARED_VALUES]){0});
+            sample(sharing, (uint64_t[TMK_MOST_SHARED_VALUES]){});
         tmk_ledger_unlock(sharing);
     }
     return is_open;
@@ -274,7 +274,7 @@ static const char *enter(struct tmk_sharing *sharing)
         if (!isolation && !memory->made_here)
             attach(sharing, memory);
         if (!isolation && sign_in(sharing))
-            return NULL;
+            return nullptr;
         tmk_node_memory_leave(memory);
         if (isolation)
             return isolation;
@@ -289,14 +289,14 @@ struct tmk_sharing *tmk_sharing_join(const struct tmk_sharing_spec *spec,
     if (spec->count > TMK_MOST_SHARED_VALUES) {
         tmk_refuse(reason, "more than %d socket counters were asked for; count fewer events",
                    TMK_MOST_SHARED_VALUES);
-        return NULL;
+        return nullptr;
     }
     struct tmk_sharing *sharing = calloc(1, sizeof *sharing);
     const char *trouble = "out of memory";
     if (sharing) {
         tmk_clock_start();
         sharing->ticks_per_ms = (uint64_t)(1e6 / tmk_clock_ns_per_tick());
-        pthread_mutex_init(&sharing->splits_mutex, NULL);
+        pthread_mutex_init(&sharing->splits_mutex, nullptr);
         sharing->spec = *spec;
         memcpy(sharing->values, spec->values, spec->count * sizeof *spec->values);
         trouble = enter(sharing);
@@ -304,7 +304,7 @@ struct tmk_sharing *tmk_sharing_join(const struct tmk_sharing_spec *spec,
     if (trouble) {
         tmk_refuse(reason, "this rank cannot share the node's counters with its job: %s", trouble);
         free(sharing);
-        return NULL;
+        return nullptr;
     }
     tmk_territory_survey(sharing);
     tmk_farewell_plan(&sharing->farewell, retire, sharing);

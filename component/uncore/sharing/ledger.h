@@ -12,7 +12,6 @@
 #include "component/uncore/sharing.h"
 
 #include <pthread.h>
-#include <stdalign.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -123,7 +122,7 @@ void tmk_ledger_unlock(struct tmk_sharing *sharing);
 void tmk_ledger_refresh(struct tmk_sharing *sharing, uint64_t oldest, bool patient);
 /* Improves the offsets of private counters, if the ledger's reading is young enough to. */
 void tmk_ledger_align(struct tmk_sharing *sharing, uint64_t now);
-/* NULL when all are in use. It is given back by clearing `counts`, then `seat`. */
+/* Null when all are in use. It is given back by clearing `counts`, then `seat`. */
 struct tmk_account *tmk_ledger_open_account(struct tmk_sharing *sharing);
 
 /* apportion.c. A `stranger` worked in the epoch and has no account. */

@@ -53,7 +53,7 @@ struct sharer {
     bool is_main, has_account;
     struct frame frames[TMK_LEVELS]; /* the first is for the stretch since the last slow marker */
     uint64_t inside[TMK_MOST_SHARED_VALUES];
-    struct tmk_split *split;  /* NULL unless cache misses are counted */
+    struct tmk_split *split;  /* null unless cache misses are counted */
     struct tmk_account spare; /* stands in when the ledger has no room */
 };
 
@@ -188,8 +188,8 @@ static void plan_ahead(struct sharer *sharer, uint64_t now)
     }
 }
 
-static __attribute__((noinline)) void read_slowly(struct sharer *sharer, uint64_t now,
-                                                  uint64_t place, uint64_t *words)
+[[gnu::noinline]] static void read_slowly(struct sharer *sharer, uint64_t now, uint64_t place,
+                                          uint64_t *words)
 {
     struct tmk_account *account = sharer->account;
     unsigned depth = TMK_GET(account->depth), kept = depth;
@@ -289,8 +289,8 @@ bool tmk_sharing_open(struct tmk_sharing *sharing, struct tmk_target target,
     sharer->is_main = syscall(SYS_gettid) == getpid();
     /* Only a thread that passes its own markers can say where it is. */
     bool is_self = target.kind == TMK_TARGET_SELF;
-    struct tmk_account *account = is_self ? tmk_ledger_open_account(sharing) : NULL;
-    sharer->has_account = account != NULL;
+    struct tmk_account *account = is_self ? tmk_ledger_open_account(sharing) : nullptr;
+    sharer->has_account = account != nullptr;
     sharer->account = account ? account : &sharer->spare;
     pthread_getcpuclockid(pthread_self(), &sharer->account->cpu_clock);
     part->read = is_self ? read_share : tmk_read_nothing;

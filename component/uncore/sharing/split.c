@@ -33,7 +33,7 @@ struct tmk_split *tmk_split_new(struct tmk_sharing *sharing, struct tmk_account 
     struct tmk_split *split = calloc(1, sizeof *split + words * sizeof(uint64_t));
     if (!split || tmk_reader_evaluate(reader, metric, split->core_words).reason) {
         free(split);
-        return NULL;
+        return nullptr;
     }
     split->sharing = sharing;
     split->account = account;

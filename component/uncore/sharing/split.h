@@ -9,7 +9,7 @@
 #include "component/uncore/sharing/ledger.h"
 
 /* One thread's part in it. `first_word` is where this source's words start in the reader's, and
- * they must be the last. NULL if the metric cannot be read, or memory runs out. */
+ * they must be the last. Null if the metric cannot be read, or memory runs out. */
 struct tmk_split *tmk_split_new(struct tmk_sharing *sharing, struct tmk_account *account,
                                 const struct tmk_reader *reader, size_t metric, size_t first_word);
 void tmk_split_free(struct tmk_split *split, bool forked);

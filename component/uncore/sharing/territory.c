@@ -21,9 +21,9 @@ static void use_socket(struct tmk_ledger *ledger, int socket)
 /* With numactl --membind or --interleave, traffic reaches sockets where no thread runs. */
 static void use_bound_memory(struct tmk_sharing *sharing)
 {
-    unsigned long nodes[MOST_NODES / LONG_WIDTH] = {0};
+    unsigned long nodes[MOST_NODES / LONG_WIDTH] = {};
     int policy;
-    if (syscall(SYS_get_mempolicy, &policy, nodes, (unsigned long)MOST_NODES, NULL, 0UL))
+    if (syscall(SYS_get_mempolicy, &policy, nodes, (unsigned long)MOST_NODES, nullptr, 0UL))
         return;
     for (int node = 0; node < MOST_NODES; node++) {
         if (!(nodes[node / LONG_WIDTH] >> node % LONG_WIDTH & 1))

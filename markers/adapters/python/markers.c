@@ -37,16 +37,14 @@ static int region_init(PyObject *self, PyObject *arguments, PyObject *keywords)
     return find_handle(PyTuple_GetItem(arguments, 0), &((struct region *)self)->handle);
 }
 
-static PyObject *region_enter(PyObject *self, PyObject *unused)
+static PyObject *region_enter(PyObject *self, PyObject *)
 {
-    (void)unused;
     tallymark_begin_handle(((struct region *)self)->handle);
     Py_RETURN_NONE;
 }
 
-static PyObject *region_exit(PyObject *self, PyObject *const *exception, Py_ssize_t count)
+static PyObject *region_exit(PyObject *self, PyObject *const *, Py_ssize_t)
 {
-    (void)exception, (void)count;
     tallymark_end_handle(((struct region *)self)->handle);
     Py_RETURN_NONE;
 }
@@ -59,27 +57,25 @@ static PyObject *result_of(int status)
                     : status == TALLYMARK_ERROR_ARGUMENT ? PyExc_ValueError
                                                          : PyExc_LookupError,
                     tallymark_strerror(status));
-    return NULL;
+    return nullptr;
 }
 
-static PyObject *add_work(PyObject *module, PyObject *arguments, PyObject *keywords)
+static PyObject *add_work(PyObject *, PyObject *arguments, PyObject *keywords)
 {
-    (void)module;
-    static char *names[] = {"flops", "bytes", NULL};
+    static char *names[] = {"flops", "bytes", nullptr};
     double flops = 0, bytes = 0;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|dd:add_work", names, &flops, &bytes))
-        return NULL;
+        return nullptr;
     int status = tallymark_add_work(flops, bytes);
     return result_of(status == TALLYMARK_ERROR_ARGUMENT ? status : 0);
 }
 
-static PyObject *read_totals(PyObject *module, PyObject *name)
+static PyObject *read_totals(PyObject *, PyObject *name)
 {
-    (void)module;
     const char *text;
     struct tallymark_totals totals;
     if (!PyArg_Parse(name, "s", &text))
-        return NULL;
+        return nullptr;
     int status = tallymark_read(text, &totals);
     if (status < 0)
         return result_of(status);
@@ -87,22 +83,21 @@ static PyObject *read_totals(PyObject *module, PyObject *name)
                          totals.bytes);
 }
 
-static PyObject *report(PyObject *module, PyObject *path)
+static PyObject *report(PyObject *, PyObject *path)
 {
-    (void)module;
-    const char *text = NULL;
+    const char *text = nullptr;
     if (path != Py_None && !PyArg_Parse(path, "y", &text))
-        return NULL;
+        return nullptr;
     return result_of(tallymark_report(text));
 }
 
 static PyMethodDef region_methods[] = {
-    {"__enter__", region_enter, METH_NOARGS, NULL},
-    {"__exit__", (PyCFunction)(void (*)(void))region_exit, METH_FASTCALL, NULL},
-    {NULL, NULL, 0, NULL}};
+    {"__enter__", region_enter, METH_NOARGS, nullptr},
+    {"__exit__", (PyCFunction)(void (*)(void))region_exit, METH_FASTCALL, nullptr},
+    {nullptr, nullptr, 0, nullptr}};
 
 static PyType_Slot region_slots[] = {
-    {Py_tp_init, (void *)region_init}, {Py_tp_methods, region_methods}, {0, NULL}};
+    {Py_tp_init, (void *)region_init}, {Py_tp_methods, region_methods}, {0, nullptr}};
 
 static PyType_Spec region_spec = {.name = "tallymark._markers.Region",
                                   .basicsize = sizeof(struct region),
@@ -112,9 +107,9 @@ static PyType_Spec region_spec = {.name = "tallymark._markers.Region",
 static PyMethodDef functions[] = {
     {"add_work", (PyCFunction)(void (*)(void))add_work, METH_VARARGS | METH_KEYWORDS,
      "add_work(flops=0, bytes=0)\n--\n\nDeclare work done in the innermost open region."},
-    {"read", read_totals, METH_O, NULL},
-    {"report", report, METH_O, NULL},
-    {NULL, NULL, 0, NULL}};
+    {"read", read_totals, METH_O, nullptr},
+    {"report", report, METH_O, nullptr},
+    {nullptr, nullptr, 0, nullptr}};
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "tallymark._markers",
                                  .m_methods = functions};
@@ -123,10 +118,10 @@ PyMODINIT_FUNC PyInit__markers(void);
 PyMODINIT_FUNC PyInit__markers(void)
 {
     PyObject *module = PyModule_Create(&definition);
-    PyObject *region = module ? PyType_FromSpec(&region_spec) : NULL;
+    PyObject *region = module ? PyType_FromSpec(&region_spec) : nullptr;
     if (region && PyModule_AddObject(module, "Region", region) == 0)
         return module;
     Py_XDECREF(region);
     Py_XDECREF(module);
-    return NULL;
+    return nullptr;
 }

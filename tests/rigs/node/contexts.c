@@ -10,7 +10,7 @@
 enum { TIME_MULT = 3, TIME_SHIFT = 13 };
 
 static struct sim_context *contexts;
-static _Thread_local struct sim_context *this_thread __attribute__((tls_model("initial-exec")));
+[[gnu::tls_model("initial-exec")]] static thread_local struct sim_context *this_thread;
 
 static uint64_t creeping_ns(void)
 {
@@ -52,7 +52,7 @@ struct sim_context *sim_this_thread(void)
 }
 
 /* In a forked child, the inherited descriptors still count the parent's threads. */
-void sim_forget_contexts(void) { this_thread = NULL; }
+void sim_forget_contexts(void) { this_thread = nullptr; }
 
 int sim_core_of(int cpu) { return sim_is_hybrid(sim_model) && cpu >= sim_settings.cpus / 2; }
 
@@ -167,7 +167,7 @@ void sim_publish(struct sim_event *event)
 /* The next group that can run on this CPU: pinned ones first, then by turn. */
 static struct sim_event *group_after(struct sim_context *context, const struct sim_event *previous)
 {
-    struct sim_event *best = NULL;
+    struct sim_event *best = nullptr;
     for (struct sim_event *event = context->events; event; event = event->next)
         if (event->leader == event && is_enabled(event) &&
             event->core == sim_core_of(context->cpu) &&
@@ -186,7 +186,7 @@ void sim_fill_pmu(struct sim_context *context)
     for (struct sim_event *event = context->events; event; event = event->next)
         event->counter = SIM_OFF_PMU;
     context->overcommitted = false;
-    for (struct sim_event *group = NULL; (group = group_after(context, group));) {
+    for (struct sim_event *group = nullptr; (group = group_after(context, group));) {
         int with_group = count + sim_group_of(group, true, placed + count);
         if (sim_place(placed, with_group, false, shift, counters)) {
             count = with_group;
@@ -208,7 +208,7 @@ void sim_fill_pmu(struct sim_context *context)
 /* A tick: the first group that is not pinned goes to the back of the queue. */
 static void rotate_groups(struct sim_context *context)
 {
-    struct sim_event *first = group_after(context, NULL);
+    struct sim_event *first = group_after(context, nullptr);
     while (first && first->attr.pinned)
         first = group_after(context, first);
     if (first)

@@ -103,7 +103,7 @@ long sim_open(const struct perf_event_attr *attr, pid_t pid, int cpu, struct sim
 
     uint64_t count;
     sim_statistics.open_events++;
-    sim_statistics.unmodelled += !sim_count(&event->selector, &(struct sim_work){0}, &count);
+    sim_statistics.unmodelled += !sim_count(&event->selector, &(struct sim_work){}, &count);
     return 0;
 }
 
@@ -122,7 +122,7 @@ void sim_release(struct sim_event *event)
         if ((*link)->leader == event)
             (*link)->leader = *link;
         if ((*link)->output == event)
-            (*link)->output = NULL;
+            (*link)->output = nullptr;
         link = &(*link)->next;
     }
     free(event);

@@ -12,7 +12,7 @@
 static char folder[PATH_MAX / 2];
 
 /* Makes a folder below /sys the one that `put` writes to. */
-__attribute__((format(printf, 1, 2))) static void enter(const char *format, ...)
+[[gnu::format(printf, 1, 2)]] static void enter(const char *format, ...)
 {
     va_list list;
     va_start(list, format);
@@ -34,7 +34,7 @@ static FILE *create(const char *name)
     return file;
 }
 
-__attribute__((format(printf, 2, 3))) static void put(const char *name, const char *format, ...)
+[[gnu::format(printf, 2, 3)]] static void put(const char *name, const char *format, ...)
 {
     FILE *file = create(name);
     va_list list;
@@ -218,8 +218,8 @@ void sim_mount_files(const struct sim_settings *settings)
     put("perf_event_paranoid", "%d", settings->paranoid);
     put("perf_event_mlock_kb", "516");
     put("perf_event_max_sample_rate", "100000");
-    if ((settings->busy && mount("/sys/proc/stat", "/proc/stat", NULL, MS_BIND, NULL)) ||
-        mount("/sys/proc/cpuinfo", "/proc/cpuinfo", NULL, MS_BIND, NULL) ||
-        mount("/sys/proc/kernel", "/proc/sys/kernel", NULL, MS_BIND, NULL))
+    if ((settings->busy && mount("/sys/proc/stat", "/proc/stat", nullptr, MS_BIND, nullptr)) ||
+        mount("/sys/proc/cpuinfo", "/proc/cpuinfo", nullptr, MS_BIND, nullptr) ||
+        mount("/sys/proc/kernel", "/proc/sys/kernel", nullptr, MS_BIND, nullptr))
         err(77, "cannot mount over /proc");
 }

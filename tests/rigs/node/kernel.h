@@ -7,7 +7,7 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
-#define SIM_EXPORT __attribute__((visibility("default")))
+#define SIM_EXPORT [[gnu::visibility("default")]]
 
 enum { SIM_COUNTER_BITS = 48, SIM_OFF_PMU = -1, SIM_MAX_GROUP = 32 };
 
@@ -80,6 +80,10 @@ void sim_release(struct sim_event *event);
 /* samples.c */
 long sim_check_sampling(const struct sim_event *event);
 void sim_access(const struct sim_access *access);
+
+/* cpuid_sites.c: covers the objects that were loaded since the last call. */
+enum { SIM_ESCAPE = 0x0F, SIM_RDMSR = 0x32, SIM_RDPMC = 0x33, SIM_CPUID = 0xA2 };
+void sim_trap_cpuid(void);
 
 /* traps.c */
 void sim_start_traps(void);

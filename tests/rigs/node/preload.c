@@ -52,12 +52,12 @@ static void after_fork(void)
 {
     mutex = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     while (sim_mapped_events)
-        mapped[--sim_mapped_events]->page = NULL;
+        mapped[--sim_mapped_events]->page = nullptr;
     sim_forget_contexts();
 }
 
 /* The library is linked to start first, before any other can ask what the CPU is. */
-__attribute__((constructor)) static void start(void)
+[[gnu::constructor]] static void start(void)
 {
     long fd = sim_system_call(SYS_openat, AT_FDCWD, (long)SIM_SETTINGS_PATH, O_RDONLY, 0, 0, 0);
     if (sim_system_call(SYS_read, fd, (long)&sim_settings, sizeof sim_settings, 0, 0, 0) <= 0)
@@ -70,7 +70,7 @@ __attribute__((constructor)) static void start(void)
 
 static struct sim_event *event_at(long fd)
 {
-    return (int)fd >= 0 && (int)fd < MAX_DESCRIPTORS ? by_descriptor[(int)fd] : NULL;
+    return (int)fd >= 0 && (int)fd < MAX_DESCRIPTORS ? by_descriptor[(int)fd] : nullptr;
 }
 
 /* An eventfd stands for the event: it takes a real descriptor, and can be polled. */
@@ -88,7 +88,7 @@ static long open_event(const struct perf_event_attr *attr, pid_t pid, int cpu, i
                               0, 0);
     if (fd < 0)
         return fd;
-    struct sim_event *event = NULL;
+    struct sim_event *event = nullptr;
     sim_lock();
     long error = fd < MAX_DESCRIPTORS ? sim_open(attr, pid, cpu, event_at(group), &event) : -EMFILE;
     if (!error) {
@@ -127,7 +127,7 @@ static void forget_mapping(const void *address)
     sim_lock();
     for (int i = 0; i < sim_mapped_events; i++)
         if (mapped[i]->page == address) {
-            mapped[i]->page = NULL;
+            mapped[i]->page = nullptr;
             sim_release(mapped[i]);
             mapped[i] = mapped[--sim_mapped_events];
         }
@@ -151,7 +151,7 @@ static long on_event(struct sim_event *event, long number, const long *a)
         return sim_control(event, a[1], a[2]);
     long result = sim_system_call(number, a[0], a[1], a[2], 0, 0, 0);
     if (number == SYS_close) {
-        by_descriptor[(int)a[0]] = NULL;
+        by_descriptor[(int)a[0]] = nullptr;
         sim_release(event);
     } else if ((a[1] == F_DUPFD || a[1] == F_DUPFD_CLOEXEC) && result >= 0) {
         if (result >= MAX_DESCRIPTORS)
@@ -167,7 +167,7 @@ static long dispatch(long number, const long a[6])
 {
     bool on_descriptor = number == SYS_read || number == SYS_ioctl || number == SYS_close ||
                          number == SYS_fcntl || number == SYS_mmap;
-    struct sim_event *event = on_descriptor ? event_at(a[number == SYS_mmap ? 4 : 0]) : NULL;
+    struct sim_event *event = on_descriptor ? event_at(a[number == SYS_mmap ? 4 : 0]) : nullptr;
     long result;
     if (number == SYS_munmap && sim_mapped_events)
         forget_mapping((void *)a[0]);

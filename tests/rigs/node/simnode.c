@@ -36,7 +36,7 @@ static const struct option {
     {"busy", &settings.busy, "CPU n does 2(n+1) GFLOP/s, IPC 2, 3 GHz, for CPU-wide events"},
     {0}};
 
-_Noreturn static void usage(void)
+[[noreturn]] static void usage(void)
 {
     fputs("Usage: simnode MODEL [OPTION=NUMBER]... COMMAND [ARGUMENT]...\n\nModels:", stderr);
     for (const struct sim_model *model = sim_models; model->name; model++)
@@ -63,7 +63,7 @@ static char **parse(char **arguments)
             option++;
         if (!option->name)
             usage();
-        *option->value = (int)strtol(equals + 1, NULL, 0);
+        *option->value = (int)strtol(equals + 1, nullptr, 0);
     }
     if (settings.sockets < 1 || settings.cpus < 1 ||
         settings.cpus % (settings.sockets * (settings.smt ? 2 : 1)))
@@ -74,11 +74,8 @@ static char **parse(char **arguments)
 static void check_host(enum sim_vendor vendor)
 {
 #if defined(__x86_64__)
-    enum { SET_CPUID = 0x1012 };
     if (vendor == SIM_ARM)
         errx(77, "an Arm model needs an arm64 host");
-    if (syscall(SYS_arch_prctl, SET_CPUID, 1))
-        errx(77, "this CPU or kernel cannot make CPUID fault");
     char mode = '1';
     int fd = open("/sys/bus/event_source/devices/cpu/rdpmc", O_RDONLY | O_CLOEXEC);
     if (fd >= 0 && read(fd, &mode, 1) == 1 && mode == '2')
@@ -134,7 +131,7 @@ static void enter_namespace(void)
         map_self("/proc/self/uid_map", user);
         map_self("/proc/self/gid_map", group);
     }
-    if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL))
+    if (mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr))
         err(77, "cannot make the mounts private");
 }
 
@@ -148,9 +145,8 @@ static void append_to_variable(const char *name, const char *text)
     free(value);
 }
 
-int main(int count, char **arguments)
+int main(int, char **arguments)
 {
-    (void)count;
     char **command = parse(arguments + 1), library[PATH_MAX + 4] = "";
     if (!*command)
         usage();

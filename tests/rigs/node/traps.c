@@ -1,12 +1,12 @@
-/* Emulates RDPMC and CPUID, which both fault here, and keeps the program from getting in the way
- * of the handler. On other architectures the page never offers a user-space read. */
+/* Emulates RDPMC and CPUID, which both fault here (see cpuid_sites.c), and keeps the program from
+ * getting in the way of the handler. On other architectures the page never offers a user-space
+ * read. */
 #include "tests/rigs/node/kernel.h"
 
 int sim_mapped_events;
 
 #if defined(__x86_64__)
 
-#include <asm/prctl.h>
 #include <cpuid.h>
 #include <errno.h>
 #include <signal.h>
@@ -18,17 +18,10 @@ int __sigaction(int number, const struct sigaction *action, struct sigaction *ol
 
 static struct sigaction programs_action;
 
-static void allow_cpuid(bool allowed)
-{
-    sim_system_call(SYS_arch_prctl, ARCH_SET_CPUID, allowed, 0, 0, 0, 0);
-}
-
 static void emulate_cpuid(greg_t *registers)
 {
     unsigned leaf = registers[REG_RAX], subleaf = registers[REG_RCX], a, b, c, d;
-    allow_cpuid(true);
     __cpuid_count(leaf, subleaf, a, b, c, d);
-    allow_cpuid(false);
     bool intel = sim_model->vendor == SIM_INTEL;
     const struct sim_core *core = &sim_model->cores[0];
     unsigned family = sim_model->family, model = sim_model->model;
@@ -51,7 +44,7 @@ static void emulate_cpuid(greg_t *registers)
         d = present ? core->fixed | SIM_COUNTER_BITS << 5 : 0;
         b = c = 0;
     } else if (leaf >= 0x80000002 && leaf <= 0x80000004) {
-        unsigned brand[12] = {0}, *part = brand + 4 * (leaf - 0x80000002);
+        unsigned brand[12] = {}, *part = brand + 4 * (leaf - 0x80000002);
         stpcpy(stpcpy((char *)brand, "Simulated "), sim_model->name);
         a = part[0], b = part[1], c = part[2], d = part[3];
     } else if (leaf == 0x80000022) {
@@ -90,15 +83,15 @@ static void on_fault(int number, siginfo_t *info, void *context)
 {
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
     const unsigned char *code = (const unsigned char *)registers[REG_RIP];
-    int opcode = info->si_code == SI_KERNEL && code[0] == 0x0F ? code[1] : 0;
-    if (opcode == 0xA2) {
+    int opcode = info->si_code == SI_KERNEL && code[0] == SIM_ESCAPE ? code[1] : 0;
+    if (opcode == SIM_RDMSR) {
         emulate_cpuid(registers);
         registers[REG_RIP] += 2;
-    } else if (opcode == 0x33 && sim_settings.rdpmc && sim_mapped_events) {
+    } else if (opcode == SIM_RDPMC && sim_settings.rdpmc && sim_mapped_events) {
         emulate_rdpmc(registers);
         registers[REG_RIP] += 2;
     } else if (programs_action.sa_handler == SIG_DFL || programs_action.sa_handler == SIG_IGN) {
-        __sigaction(SIGSEGV, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+        __sigaction(SIGSEGV, &(struct sigaction){.sa_handler = SIG_DFL}, nullptr);
         raise(SIGSEGV);
     } else {
         programs_action.sa_sigaction(number, info, context);
@@ -109,8 +102,8 @@ void sim_start_traps(void)
 {
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
     sigfillset(&action.sa_mask);
-    __sigaction(SIGSEGV, &action, NULL);
-    allow_cpuid(false);
+    __sigaction(SIGSEGV, &action, nullptr);
+    sim_trap_cpuid();
 }
 
 SIM_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
@@ -121,7 +114,7 @@ SIM_EXPORT int sigaction(int number, const struct sigaction *action, struct siga
             copy = *action;
             sigdelset(&copy.sa_mask, SIGSEGV);
         }
-        return __sigaction(number, action ? &copy : NULL, old);
+        return __sigaction(number, action ? &copy : nullptr, old);
     }
     copy = programs_action;
     if (action)

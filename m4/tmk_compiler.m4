@@ -1,0 +1,11 @@
+# The source is C23. Clang is what builds the fuzzers and the arm64 guest.
+AC_DEFUN([TMK_CHECK_COMPILER], [
+AC_MSG_CHECKING([whether $CC is GCC 16, Clang 22 or later])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#if __GNUC__ < 16 && __clang_major__ < 22
+#error too old
+#endif
+]])], [AC_MSG_RESULT([yes])], [
+  AC_MSG_RESULT([no])
+  AC_MSG_ERROR([tallymark needs GCC 16 or Clang 22, and $CC is `$CC --version | sed 1q`.
+Name another with CC=. The programs that you measure may use any compiler.])])])
