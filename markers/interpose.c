@@ -68,6 +68,7 @@ static void rewrite(const struct object *object, uintptr_t *word, uintptr_t valu
     size_t size = (size_t)getpagesize();
     void *page = (void *)((uintptr_t)word & -size);
     int protection = protection_at(object, (uintptr_t)word);
+    // NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec): other threads may be running that page
     if (*word == value || protection < 0 || mprotect(page, size, protection | PROT_WRITE))
         return;
     __atomic_store_n(word, value, __ATOMIC_RELAXED);

@@ -18,8 +18,8 @@ static const char wrapped[] = "PMPI_Init\0PMPI_Init_thread\0PMPI_Abort\0"
 static void rebind(void *wrappers)
 {
     size_t count = 0;
-    for (const char *name = wrapped; *name; name += strlen(name) + 1)
-        count += 2;
+    for (size_t i = 0; i < sizeof wrapped - 1; i++)
+        count += wrapped[i] ? 0 : 2;
     struct tmk_redirection *redirections = calloc(count, sizeof *redirections);
     if (!redirections)
         return;

@@ -145,7 +145,7 @@ bool tmk_checkpoint_read(const char *path, struct tmk_checkpoint_header *header,
     const char *fault = file ? read_header(file, header) : strerror(errno);
     if (fault)
         snprintf(error, TMK_ERROR_SIZE, "%s", fault);
-    else if (profile)
+    else if (file && profile)
         *profile = read_payload(file, header->payload_size, error);
     if (file)
         fclose(file);

@@ -63,10 +63,10 @@ static bool add_lane(struct tmk_profile *profile, const struct tmk_lane *lane,
 {
     struct tmk_row *rows = profile->rows;
     for (struct tmk_lane_reader reader = tmk_lane_open(lane); tmk_lane_next(&reader);) {
+        add_thread(&rows[reader.row].totals, &running[reader.row], &reader);
         for (int row = reader.row; row >= 0 && rows[row].order == UINT64_MAX;
              row = rows[row].parent)
             rows[row].order = (*next_order)++;
-        add_thread(&rows[reader.row].totals, &running[reader.row], &reader);
         for (size_t column = 0; column < lane->column_count; column++)
             if (!add_value(profile, &reader, column))
                 return false;

@@ -26,12 +26,12 @@ C_FUNCTION(region_end, const char *name) { return papi_status(tallymark_end(name
 C_FUNCTION(read, const char *name) { return name ? PAPI_OK : PAPI_EINVAL; }
 C_FUNCTION(stop, void) { return PAPI_OK; }
 
+#define ALIAS_OF(name) [[gnu::alias(#name)]] TMK_EXPORT typeof(name)
+
 /* libpapi has each in the spellings of four kinds of compiler. */
 #define FORTRAN(lower, UPPER, ...)                                                                 \
     TMK_EXPORT void papif_hl_##lower##_(__VA_ARGS__);                                              \
-    TMK_EXPORT                                                                                     \
-        [[gnu::alias("papif_hl_" #lower "_")]] typeof(papif_hl_##lower##_) papif_hl_##lower,       \
-        papif_hl_##lower##__, PAPIF_HL_##UPPER;                                                    \
+    ALIAS_OF(papif_hl_##lower##_) papif_hl_##lower, papif_hl_##lower##__, PAPIF_HL_##UPPER;        \
     void papif_hl_##lower##_(__VA_ARGS__)
 
 FORTRAN(region_begin, REGION_BEGIN, const char *name, int *status, tmk_fortran_length length)

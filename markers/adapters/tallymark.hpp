@@ -1,4 +1,5 @@
-// A tallymark region that ends with its scope, also on an early return or an exception. C++11.
+// A tallymark region that ends with its scope, also on an early return or an exception.
+// It is compiled with the program's own options, so it asks for no more than C++11.
 //
 //     void step() { TALLYMARK_SCOPE("step"); ... }
 //     tallymark::region solve("solve " + name);
@@ -11,6 +12,13 @@
 #include <cstring>
 #include <string>
 
+// A guard without a name would end its region at once.
+#if __cplusplus >= 202002L
+#define TALLYMARK_NAMED_ [[nodiscard("give the guard a name, or use TALLYMARK_SCOPE")]]
+#else
+#define TALLYMARK_NAMED_
+#endif
+
 namespace tallymark
 {
 
@@ -19,7 +27,7 @@ class region
   public:
     // A literal or another constant array, which cannot change before the region ends.
     template <std::size_t Size>
-    explicit region(const char (&name)[Size]) noexcept
+    TALLYMARK_NAMED_ explicit region(const char (&name)[Size]) noexcept
         : name_(name), length_(std::strlen(name)), handle_(0)
     {
         (void)tallymark_begin_n(name_, length_);
@@ -27,12 +35,15 @@ class region
 
     // Any other name may change or go away meanwhile.
     template <std::size_t Size>
-    explicit region(char (&name)[Size]) noexcept : region(passing_name(name))
+    TALLYMARK_NAMED_ explicit region(char (&name)[Size]) noexcept : region(passing_name(name))
     {
     }
-    explicit region(const std::string &name) noexcept : region(passing_name(name.c_str())) {}
+    TALLYMARK_NAMED_ explicit region(const std::string &name) noexcept
+        : region(passing_name(name.c_str()))
+    {
+    }
     template <typename Char>
-    explicit region(Char *const &name) noexcept : region(passing_name(name))
+    TALLYMARK_NAMED_ explicit region(Char *const &name) noexcept : region(passing_name(name))
     {
     }
 

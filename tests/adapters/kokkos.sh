@@ -5,7 +5,7 @@
 [[ -e /usr/include/trilinos/Kokkos_Core.hpp ]] || skip "Kokkos is not installed"
 unset "${!KOKKOS_@}"
 
-$CXX -std=c++14 -isystem /usr/include/trilinos -o kernels "$here/kokkos.cpp" -ltrilinos_kokkoscore
+$CXX -std=c++23 -isystem /usr/include/trilinos -o kernels "$here/kokkos.cpp" -ltrilinos_kokkoscore
 KOKKOS_PROFILE_LIBRARY=libtallymark-kokkos.so TALLYMARK_OUTPUT=tool.json ./kernels >tool.out
 tallymark run -o run.json ./kernels >run.out
 for way in tool run; do

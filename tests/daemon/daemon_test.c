@@ -42,7 +42,7 @@ static int connect_to_daemon(void)
 {
     struct sockaddr_un address;
     int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-    CHECK(tmk_daemon_address(SOCKET, &address));
+    CHECK(fd >= 0 && tmk_daemon_address(SOCKET, &address));
     if (connect(fd, (struct sockaddr *)&address, sizeof address) == 0)
         return fd;
     close(fd);
@@ -176,7 +176,7 @@ static void expect_rejected(const void *bytes, size_t size, const char *why)
 {
     static struct tmk_daemon_reply reply;
     int connection = connect_to_daemon();
-    CHECK(tmk_rights_send(connection, bytes, size, nullptr, 0));
+    CHECK(connection >= 0 && tmk_rights_send(connection, bytes, size, nullptr, 0));
     CHECK_EQUAL(recv(connection, &reply, sizeof reply, 0), tmk_daemon_reply_size(0));
     CHECK_EQUAL(reply.status, TMK_REACH_FAILED);
     CHECK_CONTAINS(reply.reason, why);
@@ -190,6 +190,7 @@ static int lingering_socket(void)
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    CHECK(listener >= 0 && fd >= 0);
     CHECK(bind(listener, (struct sockaddr *)&address, sizeof address) == 0 &&
           listen(listener, 1) == 0 &&
           getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0 &&

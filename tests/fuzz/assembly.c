@@ -58,6 +58,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *object;
     size_t object_size;
     FILE *null = fopen("/dev/null", "w"), *records = open_memstream(&object, &object_size);
+    if (!null || !records)
+        abort();
     struct tmk_encoding *encodings = tmk_probe_write(&listing, null), *next = encodings;
     fputs(TMK_PROBE_MARK, records);
     for (size_t i = 0; i < listing.count && next; i++) {

@@ -73,7 +73,7 @@ int main(void)
     return tallymark_end("dgemm");
 }
 END
-quietly tallymark instrument gcc -std=c11 -w -O2 -I"$top_srcdir/markers" product.c ../../librefblas.a \
+quietly tallymark instrument gcc -std=c23 -w -O2 -I"$top_srcdir/markers" product.c ../../librefblas.a \
     -L"$top_builddir/.libs" -ltallymark -lgfortran -o product
 TALLYMARK_OUTPUT=product.json ./product 2>table
 expect_json product.json 'row("dgemm").flops | .value == 2 * 50 * 60 * 70 + 50 * 60 + 60 * 70 and (.marks // []) == []'

@@ -14,5 +14,5 @@ int main(int argc, char **argv)
     tallymark_add_work(100, 0);
     usleep(200000);
     tallymark_end("work");
-    return argc > 1 && system(argv[1]) != 0;
+    return argc > 1 && system(argv[1]) != 0; // NOLINT(bugprone-command-processor)
 }

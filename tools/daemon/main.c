@@ -125,6 +125,8 @@ static int listen_on(const char *path)
     if (!tmk_daemon_address(path, &address))
         errx(TMK_EXIT_TROUBLE, "a socket's path takes 1 to %zu bytes", sizeof address.sun_path - 1);
     int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (fd < 0)
+        err(TMK_EXIT_TROUBLE, "cannot make a socket");
     /* Only a socket that nobody listens on, as a killed daemon leaves, is replaced. */
     if (lstat(path, &status) == 0 && S_ISSOCK(status.st_mode)) {
         if (connect(fd, (struct sockaddr *)&address, sizeof address) == 0 || errno != ECONNREFUSED)

@@ -162,7 +162,7 @@ static int launch(struct tmk_pool *pool, char **words, int count, int compiler, 
 
     char **command = redirect(pool, words, count, compiler, family, stand_in);
     const char *folders = getenv("COMPILER_PATH");
-    folders = folders ? folders : "";
+    folders = tmk_pool_print(pool, "%s", folders ? folders : "");
     const char *own =
         family == FAMILY_CLANG && request.outside_as ? clangs_assembler(pool, words[compiler]) : "";
     setenv(TMK_USER_PREFIXES, tmk_pool_print(pool, "%s%s%s", request.prefixes, folders, own), true);

@@ -57,7 +57,7 @@ static bool emit_assembly(const struct link *link, struct tmk_parts *parts)
     if (!inputs)
         return false;
     int status = tmk_run_program(words, link->null, fileno(inputs), link->null);
-    rewind(inputs);
+    lseek(fileno(inputs), 0, SEEK_SET);
     tmk_find_parts(link->pool, parts, link->folder, name, inputs);
     fclose(inputs);
     return status == 0 && parts->first;
