@@ -60,8 +60,10 @@ done
 
 # With alpha 2 and beta 3, the reference DGEMM does 2mnk operations, and mn + nk to scale C and B.
 cat >product.c <<'END'
+#include <stdlib.h>
 #include <tallymark.h>
-void dgemm_(), *calloc();
+void dgemm_(const char *, const char *, int *, int *, int *, double *, double *, int *, double *, int *,
+            double *, double *, int *, long, long);
 int main(void)
 {
     int m = 50, n = 60, k = 70;

@@ -45,7 +45,9 @@ builds gcc -O2 -mcmodel=medium -masm=intel -save-temps
 for linker in gold lld; do
     if have ld.$linker; then builds gcc -O2 -ffunction-sections -Wl,--gc-sections -fuse-ld=$linker; fi
 done
-if have mpicc; then builds mpicc -O2; fi
+for wrapper in mpicc mpicc.mpich; do
+    if have $wrapper; then builds $wrapper -O2; fi
+done
 if have ccache; then CCACHE_DIR=$scratch/ccache builds ccache gcc -O2; fi
 if have clang; then
     builds clang -O2 -g -fPIC
@@ -85,13 +87,20 @@ done
 # A gcc that was configured with the path of its assembler pays no heed to -B.
 cat >fixed-gcc <<'END'
 #!/bin/bash
-[[ $1 == -v ]] && exec echo 'COLLECT_GCC=gcc Configured with: configure --with-as=/usr/bin/as'
+[[ $1 == '-###' ]] && exec echo 'COLLECT_GCC=gcc Configured with: configure --with-as=/usr/bin/as'
 for word; do [[ $word == -B* ]] || words+=("$word"); done
 exec gcc "${words[@]}"
 END
 chmod +x fixed-gcc
 builds ./fixed-gcc -O2 -pipe
 builds ./fixed-gcc -O2 -flto
+
+# A site's wrapper that adds options for the linker.
+printf '#!/bin/sh\nexec gcc -Wl,-rpath,/opt/site/lib "$@"\n' >site-cc
+chmod +x site-cc
+echo precious >a.out
+builds ./site-cc -O2
+expect_text a.out precious
 
 # The user's own assembler still does the assembling.
 mkdir tools
@@ -154,7 +163,7 @@ echo 'void f(void) { __asm__("jmp 1f; 0: .quad 1; 1: mov 0b(%rip), %rax"); }' >d
 unchanged 'data among its code' gcc data.c
 cat >other-cc <<'END'
 #!/bin/sh
-[ "$1" = -v ] || exec gcc "$@"
+[ "$1" = '-###' ] || exec gcc "$@"
 END
 chmod +x other-cc
 unchanged 'neither GCC nor Clang' ./other-cc jumps.c

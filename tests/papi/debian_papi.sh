@@ -25,7 +25,7 @@ debian_papi() (
                 sh "$component/add-to-papi" "$tree" && cd "$tree/src" &&
                 ./configure --with-components=tallymark --with-pfm-incdir=/usr/include \
                     --with-pfm-libdir="/usr/lib/$(gcc -print-multiarch)" --with-shlib-tools \
-                    CC='gcc -std=gnu17' --with-tls=__thread "$@" &&
+                    CFLAGS=-std=gnu17 --with-tls=__thread "$@" &&
                 make -j2 libpapi.a libpapi.so && make -j2 utils &&
                 make -j2 -C components/tallymark/tests && touch "$tree/built"
         } >"$tree.log" 2>&1 || {

@@ -52,14 +52,15 @@ static const char *find_stand_in(struct tmk_pool *pool)
     return nullptr;
 }
 
-/* Wrappers such as mpicc show what they wrap only when asked. Clang is slow to answer. */
+/* Wrappers such as mpicc show what they wrap only when asked. Clang is slow to answer. With -v, a
+ * wrapper that adds options for the linker would start a link. */
 static enum family family_of(char *compiler, const char *path)
 {
     if (strstr(basename(path), "clang"))
         return FAMILY_CLANG;
     if (strstr(basename(path), "flang"))
         return FAMILY_FLANG;
-    char answer[8192], *question[] = {compiler, "-v", nullptr};
+    char answer[16384], *question[] = {compiler, "-###", nullptr};
     tmk_program_output(question, answer, sizeof answer);
     if (strstr(answer, "COLLECT_GCC="))
         return strstr(answer, " --with-as=") ? FAMILY_GNU_WITH_FIXED_AS : FAMILY_GNU;
