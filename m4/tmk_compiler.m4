@@ -7,5 +7,6 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
 #endif
 ]])], [AC_MSG_RESULT([yes])], [
   AC_MSG_RESULT([no])
-  AC_MSG_ERROR([tallymark needs GCC 16 or Clang 22, and $CC is `$CC --version | sed 1q`.
+  tmk_compiler=`$CC --version 2>&1 | sed 1q`
+  AC_MSG_ERROR([tallymark needs GCC 16 or Clang 22, and this is $tmk_compiler.
 Name another with CC=. The programs that you measure may use any compiler.])])])

@@ -12,7 +12,8 @@ PAIR_LOOP(gptl_by_name, (GPTLstart(name), GPTLstop(name)))
 PAIR_LOOP(gptl_by_handle,
           (GPTLstart_handle(name, (int *)walk.own + i), GPTLstop_handle(name, (int *)walk.own + i)))
 
-void ready_gptl(const struct workload *, struct contender *, struct contender *)
+void ready_gptl(const struct workload *workload, struct contender *by_handle,
+                struct contender *by_name)
 {
     enum { LONGEST_NAME = 63 };
     if (strlen(name_of(workload, 0)) > LONGEST_NAME || GPTLsetutr(GPTLnanotime) ||
@@ -26,10 +27,7 @@ void ready_gptl(const struct workload *, struct contender *, struct contender *)
     ((struct walk *)by_handle->context)->own = calloc((size_t)workload->regions, sizeof(int));
 }
 #else
-void ready_gptl(const struct workload *workload, struct contender *by_handle,
-                struct contender *by_name)
-{
-}
+void ready_gptl(const struct workload *, struct contender *, struct contender *) {}
 #endif
 
 #ifdef HAVE_CALIPER
@@ -37,7 +35,7 @@ void ready_gptl(const struct workload *workload, struct contender *by_handle,
 
 PAIR_LOOP(caliper_by_name, (cali_begin_region(name), cali_end_region(name)))
 
-void ready_caliper(const struct workload *, struct contender *)
+void ready_caliper(const struct workload *workload, struct contender *by_name)
 {
     cali_config_set("CALI_SERVICES_ENABLE", "aggregate,event,timer");
     cali_config_set("CALI_EVENT_ENABLE_SNAPSHOT_INFO", "false");
@@ -47,7 +45,7 @@ void ready_caliper(const struct workload *, struct contender *)
     by_name->run = caliper_by_name;
 }
 #else
-void ready_caliper(const struct workload *workload, struct contender *by_name) {}
+void ready_caliper(const struct workload *, struct contender *) {}
 #endif
 
 /* PAPI is loaded at run time, so that any installation can be the peer. */

@@ -40,6 +40,6 @@ python3 "$here/generate.py" 1 >generated.c
 compile_time 'kernels, gcc -O2' gcc -O2 "$here/kernels.c"
 compile_time 'kernels, gcc -O3 -march=native' gcc -O3 -march=native "$here/kernels.c"
 compile_time 'kernels, gcc -O0 -g' gcc -O0 -g "$here/kernels.c"
-compile_time 'kernels, clang -O2' clang -O2 "$here/kernels.c"
+compile_time 'kernels, clang -O2' clang -std=c23 -O2 "$here/kernels.c"
 compile_time 'generated program, gcc -O2 -g' gcc -O2 -g generated.c
 compile_time 'generated program, gcc -O0' gcc -O0 generated.c
