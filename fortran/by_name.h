@@ -5,16 +5,7 @@
 
 #include "component/hot_path.h"
 #include "markers/fortran_strings.h"
-
-#include <stdatomic.h>
-
-/* Part of the binary interface, since programs carry a copy of regions.c. */
-[[gnu::visibility("default")]] extern atomic_bool tallymark_is_off;
-
-static inline bool tmk_fortran_is_on(void)
-{
-    return !atomic_load_explicit(&tallymark_is_off, memory_order_relaxed);
-}
+#include "markers/tallymark.h"
 
 /* Without an interface, the word after a name is its length or, if the caller passed `status`, the
  * address of that. No variable lies this low, and no name is this long. */
@@ -25,19 +16,19 @@ enum { TMK_LOWEST_ADDRESS = 4 << 20 };
     [[gnu::noinline]] static void name##_with_status(const char *text, int *status,                \
                                                      tmk_fortran_length length)                    \
     {                                                                                              \
-        *status = function(text, tmk_trimmed_length(text, length));                                \
+        *status = (function)(text, tmk_trimmed_length(text, length));                              \
     }                                                                                              \
     [[gnu::noinline]] static void name##_without_status(const char *text,                          \
                                                         tmk_fortran_length length)                 \
     {                                                                                              \
-        function(text, tmk_trimmed_length(text, length));                                          \
+        (function)(text, tmk_trimmed_length(text, length));                                        \
     }                                                                                              \
     TMK_FOR_FORTRAN(tallymark_f_##name,                                                            \
                     (const char *text, int *status, tmk_fortran_length length))                    \
     {                                                                                              \
         if (TMK_UNLIKELY(status))                                                                  \
             name##_with_status(text, status, length);                                              \
-        else if (TMK_UNLIKELY(tmk_fortran_is_on()))                                                \
+        else if (TMK_UNLIKELY(!TALLYMARK_IS_OFF_()))                                               \
             name##_without_status(text, length);                                                   \
     }                                                                                              \
     TMK_FOR_FORTRAN(tallymark_##name,                                                              \
@@ -45,7 +36,7 @@ enum { TMK_LOWEST_ADDRESS = 4 << 20 };
     {                                                                                              \
         if (TMK_UNLIKELY(next >= TMK_LOWEST_ADDRESS))                                              \
             name##_with_status(text, (int *)next, length);                                         \
-        else if (TMK_UNLIKELY(tmk_fortran_is_on()))                                                \
+        else if (TMK_UNLIKELY(!TALLYMARK_IS_OFF_()))                                               \
             name##_without_status(text, (tmk_fortran_length)next);                                 \
     }
 

@@ -13,14 +13,15 @@
 #include <stdlib.h>
 
 struct tmk_process tmk_process;
-atomic_bool tmk_off;
-[[gnu::alias("tmk_off")]] TMK_EXPORT extern atomic_bool tallymark_is_off;
+unsigned char tallymark_is_off_;
 
 static atomic_bool measuring, wants_table, activated, finished;
 static atomic_int job_rank, job_ranks;
 
 /* Only the OpenMP runtime calls this, so nothing else would draw it from the static archive. */
 [[gnu::used]] static typeof(ompt_start_tool) *const keep_tool = ompt_start_tool;
+
+static void turn_off(void) { __atomic_store_n(&tallymark_is_off_, 1, __ATOMIC_RELAXED); }
 
 static bool is_enabled(void)
 {
@@ -49,7 +50,7 @@ static void in_forked_child(void)
     if (tmk_process.forked)
         return;
     tmk_process.forked = true;
-    tmk_off = true;
+    turn_off();
     measuring = false;
     tmk_abandon_threads();
     TMK_NOTIFY(forked, ());
@@ -87,7 +88,7 @@ static void start(void)
         TMK_NOTIFY(started, ());
         measuring = true;
     } else {
-        tmk_off = true;
+        turn_off();
     }
     starting = false;
     tmk_step_out(&saved);

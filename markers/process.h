@@ -4,6 +4,7 @@
 
 #include "component/plan.h"
 #include "markers/host.h"
+#include "markers/tallymark.h"
 
 #include <stdatomic.h>
 
@@ -17,9 +18,8 @@ struct tmk_process {
 };
 
 extern struct tmk_process tmk_process;
-[[gnu::visibility("hidden")]] extern atomic_bool tmk_off;
 
-static inline bool tmk_is_off(void) { return atomic_load_explicit(&tmk_off, memory_order_relaxed); }
+static inline bool tmk_is_off(void) { return TALLYMARK_IS_OFF_(); }
 
 /* Reads the settings and makes the plan, the first time. Returns whether measuring is on. */
 bool tmk_start_process(void);

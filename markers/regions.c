@@ -8,6 +8,10 @@
 
 #undef tallymark_begin
 #undef tallymark_end
+#undef tallymark_begin_n
+#undef tallymark_end_n
+#undef tallymark_begin_handle
+#undef tallymark_end_handle
 
 #ifdef HAVE_SYS_SDT_H
 #include <sys/sdt.h>
@@ -208,11 +212,7 @@ TMK_INLINE int end_text(struct tmk_thread *thread, const char *text, size_t leng
         return tmk_is_off() ? 0 : verb##_other(text, length, thread);                              \
     }                                                                                              \
     int tallymark_##verb##_n(const char *name, size_t length) { return verb##_any(name, length); } \
-    OUT_OF_LINE int verb##_terminated(const char *text)                                            \
-    {                                                                                              \
-        return verb##_any(text, tmk_length_of(text));                                              \
-    }                                                                                              \
-    int tallymark_##verb(const char *name) { return tmk_is_off() ? 0 : verb##_terminated(name); }
+    int tallymark_##verb(const char *name) { return verb##_any(name, tmk_length_of(name)); }
 
 DEFINE_BY_TEXT(begin)
 DEFINE_BY_TEXT(end)
@@ -230,8 +230,6 @@ int tallymark_handle(const char *name) { return tmk_handle(name, tmk_length_of(n
 
 int tallymark_begin_handle(int handle)
 {
-    if (tmk_is_off())
-        return 0;
     struct tmk_thread *thread = tmk_self;
     if (is_ready(thread) && TMK_LIKELY((uint32_t)handle < thread->handle_count)) {
         tmk_set_busy(thread, true);
@@ -244,13 +242,11 @@ int tallymark_begin_handle(int handle)
             return tmk_begin_name(thread, name);
         tmk_set_busy(thread, false);
     }
-    return mark_by_handle(handle, tmk_begin_name);
+    return tmk_is_off() ? 0 : mark_by_handle(handle, tmk_begin_name);
 }
 
 int tallymark_end_handle(int handle)
 {
-    if (tmk_is_off())
-        return 0;
     struct tmk_thread *thread = tmk_self;
     if (is_ready(thread)) {
         struct tmk_node *node = thread->current;
@@ -260,7 +256,7 @@ int tallymark_end_handle(int handle)
             return leave(thread, node);
         }
     }
-    return mark_by_handle(handle, tmk_end_name);
+    return tmk_is_off() ? 0 : mark_by_handle(handle, tmk_end_name);
 }
 
 double tmk_measure_pair(struct tmk_thread *thread)

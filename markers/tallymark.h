@@ -79,20 +79,41 @@ TALLYMARK_API int tallymark_name_array_n(const char *name, size_t length, const 
 
 TALLYMARK_API const char *tallymark_strerror(int error);
 
+#ifdef __GNUC__
+/* Private. Markers test it in line, so that with measuring off they call nothing. */
+extern __attribute__((visibility("default"))) unsigned char tallymark_is_off_;
+#define TALLYMARK_IS_OFF_() __atomic_load_n(&tallymark_is_off_, __ATOMIC_RELAXED)
+#endif
+
 #if defined(__GNUC__) && defined(__OPTIMIZE__)
-/* Lets the compiler measure a literal's length. */
-#define TALLYMARK_BY_NAME_(verb)                                                                   \
-    static __inline__                                                                              \
-        __attribute__((always_inline)) int tallymark_##verb##_inline(const char *name)             \
+/* These also let the compiler measure a literal's length. Clang needs that in a variable. */
+#define TALLYMARK_INLINE_ static __inline__ __attribute__((always_inline, unused)) int
+#define TALLYMARK_MARKERS_(verb)                                                                   \
+    TALLYMARK_INLINE_ tallymark_##verb##_inline(const char *name)                                  \
     {                                                                                              \
-        if (__builtin_constant_p(!name) && name && __builtin_constant_p(__builtin_strlen(name)))   \
-            return tallymark_##verb##_n(name, __builtin_strlen(name));                             \
+        const size_t length = __builtin_constant_p(!name) && name ? __builtin_strlen(name) : 0;    \
+        if (TALLYMARK_IS_OFF_())                                                                   \
+            return 0;                                                                              \
+        if (__builtin_constant_p(length) && length)                                                \
+            return tallymark_##verb##_n(name, length);                                             \
         return tallymark_##verb(name);                                                             \
+    }                                                                                              \
+    TALLYMARK_INLINE_ tallymark_##verb##_n_inline(const char *name, size_t length)                 \
+    {                                                                                              \
+        return TALLYMARK_IS_OFF_() ? 0 : tallymark_##verb##_n(name, length);                       \
+    }                                                                                              \
+    TALLYMARK_INLINE_ tallymark_##verb##_handle_inline(int handle)                                 \
+    {                                                                                              \
+        return TALLYMARK_IS_OFF_() ? 0 : tallymark_##verb##_handle(handle);                        \
     }
-TALLYMARK_BY_NAME_(begin)
-TALLYMARK_BY_NAME_(end)
+TALLYMARK_MARKERS_(begin)
+TALLYMARK_MARKERS_(end)
 #define tallymark_begin(...) tallymark_begin_inline(__VA_ARGS__)
 #define tallymark_end(...) tallymark_end_inline(__VA_ARGS__)
+#define tallymark_begin_n(...) tallymark_begin_n_inline(__VA_ARGS__)
+#define tallymark_end_n(...) tallymark_end_n_inline(__VA_ARGS__)
+#define tallymark_begin_handle(...) tallymark_begin_handle_inline(__VA_ARGS__)
+#define tallymark_end_handle(...) tallymark_end_handle_inline(__VA_ARGS__)
 #endif
 
 #else

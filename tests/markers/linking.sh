@@ -48,3 +48,13 @@ for compiler in "$CC -std=c99 -pedantic" "$CXX -x c++"; do
     scenario ./plain
     [[ ! -s table && ! -e profile.json ]] || fail "a disabled program was measured"
 done
+
+# The header suits old standards, and each compiler measures a literal itself.
+echo 'int f(void) { return tallymark_begin("literal") + tallymark_end("literal"); }' >literal.c
+for compiler in {gcc,clang}' -std='{c99,c23} {g++,clang++}' -x c++ -std='{c++11,c++23}; do
+    command -v "${compiler%% *}" >/dev/null || continue
+    $compiler -O2 -pedantic -Wall -Wextra -Werror -include "$top_srcdir/markers/tallymark.h" -c literal.c
+    nm -u literal.o >needed
+    expect_text needed 'tallymark_begin_n$'
+    expect_no_text needed 'strlen|tallymark_(begin|end)$'
+done
