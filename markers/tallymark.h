@@ -91,7 +91,7 @@ extern __attribute__((visibility("default"))) unsigned char tallymark_is_off_;
 #define TALLYMARK_MARKERS_(verb)                                                                   \
     TALLYMARK_INLINE_ tallymark_##verb##_inline(const char *name)                                  \
     {                                                                                              \
-        const size_t length = __builtin_constant_p(!name) && name ? __builtin_strlen(name) : 0;    \
+        size_t length = __builtin_constant_p(!name) && name ? __builtin_strlen(name) : 0;          \
         if (TALLYMARK_IS_OFF_())                                                                   \
             return 0;                                                                              \
         if (__builtin_constant_p(length) && length)                                                \

@@ -7,6 +7,7 @@ from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
 
 from spack.package import (
     EnvironmentModifications,
+    conflicts,
     depends_on,
     license,
     requires,
@@ -32,6 +33,7 @@ class Tallymark(AutotoolsPackage):
     variant("python", default=False, description="The Python module")
 
     requires("platform=linux")
+    conflicts("%c=gcc@:15", msg="tallymark needs GCC 16")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")

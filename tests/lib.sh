@@ -42,7 +42,7 @@ expect_json() {
     # shellcheck disable=SC2016
     jq -e 'def row($p): [.regions[] | select(.path == ($p | split("/")))][0] // error("no row " + $p);
            def near($x; $share): (. - $x | fabs) <= $x * $share;'" $2" "$1" >/dev/null ||
-        fail "$1 does not satisfy: $2"$'\n'"$(jq -c . "$1" | head -c 6000)"
+        fail "$1 does not satisfy: $2"$'\n'"$(jq -c 'del(.columns?) | del(.. | .reason?)' "$1" | head -c 6000)"
 }
 
 expect_text() { grep -qE -- "$2" "$1" || fail "$1 lacks /$2/:"$'\n'"$(head -c 6000 "$1")"; }

@@ -7,6 +7,9 @@ AM_TESTS_ENVIRONMENT = $(test_environment)
 EXTRA_DIST += tests/check.h tests/cpus.h tests/descriptors.h tests/sleep.h tests/lib.sh \
 	$(filter %.sh,$(quick_tests) $(slow_tests) $(benchmarks))
 
+# Libtool's wrapper would link a program again at its first run, under the feet of another test.
+$(check_PROGRAMS) $(EXTRA_PROGRAMS): private override LDFLAGS += -no-install
+
 .PHONY: check-quick bench
 check-quick:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_tests)'

@@ -6,7 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static inline void touch_pages(long count)
+/* Checking the stores would also touch the sanitizer's own pages. */
+[[gnu::no_sanitize("address")]] static inline void touch_pages(long count)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE), size = (size_t)count * page;
     if (size == 0)

@@ -11,14 +11,11 @@ tests_pci_libmodel_la_LDFLAGS = -avoid-version -rpath /nowhere
 
 check_PROGRAMS += tests/pci/registers_test tests/pci/tool
 tests_pci_registers_test_LDADD = libcomponent.la tests/pci/libmodel.la
-tests_pci_registers_test_LDFLAGS = -no-install
 tests_pci_tool_LDADD = tests/pci/libmodel.la
-tests_pci_tool_LDFLAGS = -no-install
 
 EXTRA_DIST += tests/pci/model.sh
 quick_tests += tests/pci/registers.sh
 
 check_PROGRAMS += tests/pci/marked
 tests_pci_marked_LDADD = libtallymark.la
-tests_pci_marked_LDFLAGS = -no-install
 slow_tests += tests/pci/regions.sh

@@ -3,6 +3,8 @@
 #include "markers/sampling/symbols.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -49,12 +51,24 @@ static int find_no_debug_file(Dwfl_Module *, void **, const char *, Dwarf_Addr, 
     return -1;
 }
 
+/* A program that is rebuilt while its job runs is no longer at its path. */
+static int find_code_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                          char **file, Elf **elf)
+{
+    static const char link[] = "/proc/thread-self/exe";
+    char program[PATH_MAX] = "";
+    if (strstr(name, " (deleted)") && readlink(link, program, sizeof program - 1) > 0 &&
+        !strcmp(name, program))
+        return open(link, O_RDONLY | O_CLOEXEC);
+    return dwfl_linux_proc_find_elf(module, data, name, base, file, elf);
+}
+
 /* The standard search for debug files would also ask servers on the network. */
 static void start(struct tmk_symbols *symbols)
 {
-    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
+    static const Dwfl_Callbacks callbacks = {.find_elf = find_code_file,
                                              .find_debuginfo = dwfl_build_id_find_debuginfo};
-    static const Dwfl_Callbacks quick = {.find_elf = dwfl_linux_proc_find_elf,
+    static const Dwfl_Callbacks quick = {.find_elf = find_code_file,
                                          .find_debuginfo = find_no_debug_file};
     symbols->session = dwfl_begin(symbols->with_lines ? &callbacks : &quick);
     if (symbols->session) {

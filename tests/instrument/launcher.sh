@@ -27,6 +27,8 @@ works() {
     measure "${1:-./program}"
     cmp expected output
     expect_exact work 2000
+    readelf -lW "${1:-./program}" >segments
+    expect_text segments 'GNU_STACK .* RW  '
     rm "${1:-./program}"
 }
 

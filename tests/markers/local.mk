@@ -3,13 +3,9 @@ marker_test_programs = tests/markers/names tests/markers/nesting tests/markers/p
 	tests/markers/threads
 check_PROGRAMS += $(marker_test_programs)
 tests_markers_names_LDADD = libtallymark.la
-tests_markers_names_LDFLAGS = -no-install
 tests_markers_nesting_LDADD = libtallymark.la -lm
-tests_markers_nesting_LDFLAGS = -no-install
 tests_markers_process_LDADD = libtallymark.la -lm
-tests_markers_process_LDFLAGS = -no-install
 tests_markers_threads_LDADD = libtallymark.la
-tests_markers_threads_LDFLAGS = -no-install
 
 quick_tests += tests/markers/names.sh tests/markers/nesting.sh tests/markers/openmp.sh \
 	tests/markers/process.sh tests/markers/settings.sh tests/markers/threads.sh

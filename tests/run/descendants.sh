@@ -1,9 +1,9 @@
 #!/bin/bash
 # `tallymark run` gives one table and one profile for a program and all that it starts.
 . "${top_srcdir:?}/tests/lib.sh"
-export PATH=$top_builddir/tests/run:$top_builddir/tests/run/.libs:$PATH
+export PATH=$top_builddir/tests/run:$PATH
 sanitized && skip "the sanitizer's library cannot be preloaded into ordinary programs"
-marked=$top_builddir/tests/run/.libs/marked
+marked=$top_builddir/tests/run/marked
 
 # measure COMMAND...: leaves the only profile in $profile.
 measure() {

@@ -27,6 +27,14 @@ if grep -q 'define HAVE_LIBDW' "$top_builddir/config.h"; then
     line=$(grep -n 'the line that touches' "$top_srcdir/tests/sampling/sampled.c" | cut -d: -f1)
     expect_samples 'samples("first"; "functions"; "touch") == 1000'
     expect_samples "row(\"first\").hotspots.lines[0] | .samples == 1000 and (.name | endswith(\"sampled.c:$line\"))"
+
+    # The program is rebuilt while it runs.
+    cp "$sampled" rebuilt
+    exec 7<rebuilt
+    rm rebuilt
+    sample page-faults /proc/self/fd/7 arrays
+    expect_samples 'samples("first"; "functions"; "touch") == 1000'
+    expect_samples "row(\"first\").hotspots.lines[0].name | endswith(\"sampled.c:$line\")"
 fi
 
 TALLYMARK_SAMPLE_PERIOD=10 sample page-faults "$sampled" arrays

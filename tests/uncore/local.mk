@@ -33,7 +33,6 @@ EXTRA_PROGRAMS += tests/uncore/bench
 tests_uncore_bench_SOURCES = tests/uncore/bench.c component/clock.c
 tests_uncore_bench_CFLAGS = $(AM_CFLAGS)
 tests_uncore_bench_LDADD = libtallymark.la
-tests_uncore_bench_LDFLAGS = -no-install
 bench_needs += tests/uncore/bench
 benchmarks += tests/uncore/bench.sh
 

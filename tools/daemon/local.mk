@@ -22,7 +22,7 @@ EXTRA_DIST += tools/daemon/tallymarkd.socket tools/daemon/tallymarkd.service.in 
 
 check_PROGRAMS += tests/daemon/daemon_test
 tests_daemon_daemon_test_LDADD = libcomponent.la tests/pci/libmodel.la
-tests_daemon_daemon_test_LDFLAGS = -no-install -Wl,--wrap=tmk_monotonic_ns
+tests_daemon_daemon_test_LDFLAGS = -Wl,--wrap=tmk_monotonic_ns
 EXTRA_DIST += tests/daemon/privilege.sh
 quick_tests += tests/daemon/serving.sh tests/daemon/starting.sh
 slow_tests += tests/daemon/regions.sh

@@ -6,6 +6,7 @@
 #include "tools/instrument/words.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct link {
@@ -97,6 +98,13 @@ static char *assemble_part(const struct link *link, const char *part, size_t num
                : nullptr;
 }
 
+/* Its object would lack the note that keeps the stack from being executable. */
+static bool is_empty(const char *part)
+{
+    struct stat status;
+    return stat(part, &status) == 0 && status.st_size == 0;
+}
+
 /* The objects come first, so that no bitcode is drawn from an archive again. */
 static const char *link_parts(const struct link *link, const struct tmk_parts *parts)
 {
@@ -104,7 +112,7 @@ static const char *link_parts(const struct link *link, const struct tmk_parts *p
     char **next = words + link->first;
     size_t number = 0;
     for (const struct tmk_part *part = parts->first; part; part = part->next)
-        if (!(*next++ = assemble_part(link, part->path, number++)))
+        if (!is_empty(part->path) && !(*next++ = assemble_part(link, part->path, number++)))
             return "its assembly does not assemble";
     *next++ = "-Qunused-arguments";
     for (int i = link->first; i < link->count; i++)
