@@ -1,4 +1,3 @@
-# Linked with no libtool wrapper script, so that tests can trace and preload the program itself.
 marker_test_programs = tests/markers/names tests/markers/nesting tests/markers/process \
 	tests/markers/threads
 check_PROGRAMS += $(marker_test_programs)

@@ -44,7 +44,8 @@ sample page-faults "$sampled" threads
 expect_samples 'samples("team"; "arrays"; "grid") == 1500 and samples("short-lived"; "arrays"; "grid") == 200'
 expect_samples '[.regions[].path[-1]] | index("child") == null'
 
-# Every fault is a sample, or is reported as lost.
+# Every fault is a sample, or is reported as lost. ASan's spare stacks would look like growth.
+export ASAN_OPTIONS=detect_stack_use_after_return=0
 sample page-faults "$sampled" flood
 expect_samples 'samples("flood"; "arrays"; "pages") as $seen | $seen > 20000 and $seen <= 100000 and
     $seen + .sampling.lost >= 100000'
