@@ -7,6 +7,8 @@ AM_CFLAGS = -std=c23 -pthread -fvisibility=hidden -Wall -Wextra -Wshadow -Wforma
 	-Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 AM_CXXFLAGS = -std=c++23 -Wall -Wextra $(WERROR)
 AM_FCFLAGS = $(FORTRAN_WARNINGS)
+# The archives take the same objects as the shared libraries, so nothing is compiled twice.
+%.lo: AM_LIBTOOLFLAGS = --tag=disable-static
 
 bin_PROGRAMS =
 sbin_PROGRAMS =

@@ -5,8 +5,8 @@
 papi_cache=${XDG_CACHE_HOME:-$HOME/.cache}/tallymark/papi
 
 # debian_papi COMPONENT-FOLDER [CONFIGURE-ARGUMENT]...: prints the path of a built `src` folder,
-# which holds papi.h, libpapi.a, libpapi.so and utils/. The folder is the installed
-# share/tallymark/papi-component or the checkout's component/papi/tallymark. Exits 77 when the
+# which holds papi.h, libpapi.so and, unless cross-built, libpapi.a and utils/. The folder is the
+# installed share/tallymark/papi-component or the checkout's component/papi/tallymark. Exits 77 when the
 # source cannot be fetched. CC and the like go among the arguments.
 debian_papi() (
     local component=$1 key tree package
@@ -26,8 +26,11 @@ debian_papi() (
                 ./configure --with-components=tallymark --with-pfm-incdir=/usr/include \
                     --with-pfm-libdir="/usr/lib/$(gcc -print-multiarch)" --with-shlib-tools \
                     CFLAGS=-std=gnu17 --with-tls=__thread "$@" &&
-                make -j2 libpapi.a libpapi.so && make -j2 utils &&
-                make -j2 -C components/tallymark/tests && touch "$tree/built"
+                if [[ $* == *--host=* ]]; then
+                    make -j2 libpapi.so
+                else
+                    make -j2 libpapi.a libpapi.so && make -j2 utils && make -j2 -C components/tallymark/tests
+                fi && touch "$tree/built"
         } >"$tree.log" 2>&1 || {
             tail -n 40 "$tree.log" >&2
             exit 1
