@@ -46,7 +46,7 @@ commands =
 # Group files to compile into the library.
 group_files =
 
-# quick_tests also run under the sanitizers and in distcheck; slow_tests run once.
+# quick_tests also run under the sanitizers; slow_tests run once.
 quick_tests =
 slow_tests =
 # Programs or scripts that `make bench` runs, and what they need built.

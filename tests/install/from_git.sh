@@ -10,7 +10,7 @@ if ((EUID == 0)); then
     chown -R nobody .
     as_user=(setpriv --reuid=nobody --regid=nogroup --clear-groups "${as_user[@]}")
 fi
-"${as_user[@]}" sh -ec "cd clone; autoreconf --install; ./configure --prefix='$scratch/prefix'; make -j2; make install" \
+"${as_user[@]}" sh -ec "cd clone; autoreconf --install; ./configure --disable-dependency-tracking --prefix='$scratch/prefix'; make -j2; make install" \
     >log 2>&1 || fail "$(tail -30 log)"
 rm -rf clone
 bash "$top_srcdir/tests/install/use.sh" "$scratch/prefix"

@@ -6,8 +6,8 @@ papi_cache=${XDG_CACHE_HOME:-$HOME/.cache}/tallymark/papi
 
 # debian_papi COMPONENT-FOLDER [CONFIGURE-ARGUMENT]...: prints the path of a built `src` folder,
 # which holds papi.h, libpapi.so and, unless cross-built, libpapi.a and utils/. The folder is the
-# installed share/tallymark/papi-component or the checkout's component/papi/tallymark. Exits 77 when the
-# source cannot be fetched. CC and the like go among the arguments.
+# installed share/tallymark/papi-component or the checkout's component/papi/tallymark. Exits 77
+# when the source cannot be fetched. CC and the like go among the arguments.
 debian_papi() (
     local component=$1 key tree package
     shift
@@ -27,7 +27,7 @@ debian_papi() (
                     --with-pfm-libdir="/usr/lib/$(gcc -print-multiarch)" --with-shlib-tools \
                     CFLAGS=-std=gnu17 --with-tls=__thread "$@" &&
                 if [[ $* == *--host=* ]]; then
-                    make -j2 libpapi.so
+                    make shared
                 else
                     make -j2 libpapi.a libpapi.so && make -j2 utils && make -j2 -C components/tallymark/tests
                 fi && touch "$tree/built"
