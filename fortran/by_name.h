@@ -11,7 +11,8 @@
  * address of that. No variable lies this low, and no name is this long. */
 enum { TMK_LOWEST_ADDRESS = 4 << 20 };
 
-/* With measuring off there is time for no jump or push, so the usual case is the unlikely one. */
+/* With measuring off there is time for no jump or push, so the usual case is the unlikely one.
+ * The parentheses around `function` keep the header's macro from testing again. */
 #define TMK_BY_NAME(name, function)                                                                \
     [[gnu::noinline]] static void name##_with_status(const char *text, int *status,                \
                                                      tmk_fortran_length length)                    \
