@@ -52,6 +52,8 @@ static inline void touch_pages(long count)
 /* Initialises PAPI and returns the component's index. */
 static inline int start_papi(void)
 {
+    /* In PAPI 7.0 it writes to freed memory during a second initialisation, on some Intel CPUs. */
+    PAPI_disable_component_by_name("perf_event_uncore");
     EXPECT(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
     int index = PAPI_get_component_index("tallymark");
     if (index < 0)
